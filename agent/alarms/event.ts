@@ -1,0 +1,40 @@
+export const PRIORITIES = ['low', 'medium', 'high', 'critical'] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+/** Why an alarm was raised. */
+export interface Evidence {
+  readonly score?: number;
+  readonly threshold?: number;
+  /** Points, the most suspect first. */
+  readonly blame: readonly string[];
+  /** The readings that led up to the alarm: for each point, `[time, value]` pairs. */
+  readonly readings: Readonly<Record<string, readonly (readonly [string, number | null])[]>>;
+}
+
+/** What happened. The journal adds who says so, and in which order. */
+export interface EventDraft {
+  readonly time: string;
+  readonly type: string;
+  readonly message: string;
+  readonly alarm?: string;
+  readonly monitor?: string;
+  readonly priority?: Priority;
+  /** On `alarm.cleared`: when the episode began. */
+  readonly raised?: string;
+  readonly evidence?: Evidence;
+}
+
+export interface Event extends EventDraft {
+  readonly id: string;
+  readonly gateway: string;
+  readonly journal: string;
+  readonly seq: number;
+}
+
+export interface StandingAlarm {
+  readonly alarm: string;
+  readonly monitor: string;
+  readonly priority: Priority;
+  readonly since: string;
+  readonly message: string;
+}

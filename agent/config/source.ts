@@ -1,0 +1,22 @@
+import type { z } from 'zod';
+
+export type Path = readonly (string | number)[];
+
+/**
+ * A YAML file that sections read themselves from. Mistakes are collected with their lines rather than thrown,
+ * so that the user sees all of them at once.
+ */
+export interface ConfigSource {
+  /** What stands at `path`, unchecked. */
+  peek(path: Path): unknown;
+  /** The checked value at `path`, or undefined once its mistakes are recorded. */
+  read<Value>(path: Path, schema: z.ZodType<Value>): Value | undefined;
+  /** The keys of the mapping at `path`, each checked to be a usable name. Empty where the mapping is absent. */
+  names(path: Path): string[];
+  /** Records a mistake at the line of `path`. The message says what is wrong and what to try. */
+  reject(path: Path, message: string): void;
+  /** Makes a path absolute, starting at this file's folder. */
+  locate(file: string): string;
+  /** The contents of a file that `path` names, or undefined once the mistake is recorded. */
+  file(path: Path, file: string): Buffer | undefined;
+}

@@ -1,0 +1,51 @@
+import type { Log } from '../../foundation/log.ts';
+import type { StandingAlarm } from '../alarms/event.ts';
+import type { Cancel } from '../clock.ts';
+
+/** An event as the journal holds it: `body` is the JSON that goes on the wire. */
+export interface JournalEntry {
+  readonly seq: number;
+  readonly body: string;
+}
+
+/** One uplink's view of the journal. */
+export interface EventQueue {
+  /** The last event that the far end has acknowledged, with none missing before it. */
+  delivered(): number;
+  /** Up to `limit` events after `seq`, in order. Only events that are synced to disk appear. */
+  after(seq: number, limit: number): JournalEntry[];
+  /** Moves the cursor. Cheap: it is saved with the next commit. */
+  acknowledge(seq: number): void;
+  /** Calls back when more events have become available. */
+  watch(listener: () => void): Cancel;
+}
+
+/** What the gateway says of itself right now. */
+export interface Presence {
+  readonly gateway: string;
+  readonly version: string;
+  readonly time: string;
+  readonly journal: string;
+  /** The journal's newest event. */
+  readonly seq: number;
+  readonly alarms: readonly StandingAlarm[];
+}
+
+export interface UplinkParts {
+  readonly gateway: string;
+  readonly events: EventQueue;
+  readonly presence: () => Presence;
+  readonly log: Log;
+}
+
+export interface UplinkHealth {
+  readonly connected: boolean;
+  /** Why events are not leaving, if they are not. Holds no secret. */
+  readonly problem?: string;
+}
+
+export interface Uplink {
+  health(): UplinkHealth;
+  /** Resolves within about two seconds, whatever the link does. */
+  stop(): Promise<void>;
+}

@@ -1,0 +1,52 @@
+/** Why a value is present or missing. The store keeps these codes, so a code never changes its meaning. */
+export const Quality = {
+  good: 0,
+  /** The device did not answer in time. */
+  timeout: 1,
+  /** The socket or serial port is not open. */
+  'no-link': 2,
+  /** Something came back, but it was damaged or might belong to another request. */
+  'bad-reply': 3,
+  /** The device answered that it will not give this value. */
+  refused: 4,
+  /** The device gave a sentinel, a NaN or an infinity, or flagged the value. */
+  invalid: 5,
+  /** An integer that a double cannot hold exactly. */
+  imprecise: 6,
+} as const;
+
+export type QualityName = keyof typeof Quality;
+
+/** Indexed by code. */
+export const QUALITY_NAMES = Object.keys(Quality) as readonly QualityName[];
+
+export interface PointInfo {
+  /** Without the device's name. */
+  readonly name: string;
+  readonly unit?: string;
+}
+
+/** What one poll gives, in the order of the device's points. A value is NaN exactly when its quality is not good. */
+export interface Reading {
+  readonly values: Float64Array;
+  readonly quality: Uint8Array;
+  /** Why values are missing, as a clause for an operator: `no reply from unit 3 within 500 ms`. */
+  readonly problem?: string;
+}
+
+/** One poll of one device. */
+export interface Frame extends Reading {
+  readonly device: string;
+  /** The same array in every frame of a device, for as long as its points stay the same. */
+  readonly points: readonly PointInfo[];
+  /** Wall-clock milliseconds at which the poll ended, so frames arrive in time order. Rises with each frame of a device. */
+  readonly time: number;
+  /** The same instant on a clock that never steps. Delays and intervals use this one. */
+  readonly steadyTime: number;
+}
+
+export interface Instrument {
+  readonly points: readonly PointInfo[];
+  /** Always resolves, in bounded time: a failure is a quality. */
+  poll(): Promise<Reading>;
+}
