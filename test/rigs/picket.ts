@@ -1,0 +1,95 @@
+// Runs Picket as a user does: the built executable in test/e2e, the sources elsewhere. Call these inside a test.
+import { spawn } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inject, onTestFinished } from 'vitest';
+import { selfCommand } from '../../agent/self-command.ts';
+
+export interface RunOptions {
+  /** Default: a new empty folder. */
+  cwd?: string;
+  /** Added to this process's environment; `undefined` removes a variable. */
+  env?: Record<string, string | undefined>;
+  input?: string | Uint8Array;
+}
+
+export interface Outcome {
+  /** Null when a signal ended the program. */
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Running {
+  readonly pid: number;
+  /** Output so far. */
+  readonly stdout: string;
+  readonly stderr: string;
+  kill(signal?: NodeJS.Signals): void;
+  readonly exited: Promise<Outcome>;
+}
+
+export function picket(args: string[], options?: RunOptions): Promise<Outcome> {
+  return startPicket(args, options).exited;
+}
+
+export function startPicket(args: string[], options?: RunOptions): Running {
+  const executable = inject('executable');
+  return executable ? startProgram(executable, args, options) : startProgram(...selfCommand(args), options);
+}
+
+/** The program and its children are killed when the test ends. */
+export function startProgram(file: string, args: string[], { cwd, env, input }: RunOptions = {}): Running {
+  const child = spawn(file, args, { cwd: cwd ?? scratchFolder(), env: { ...process.env, ...env }, detached: true });
+  const output = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (text) => {
+      output[stream] += text;
+    });
+  }
+  // A program may exit without reading its input.
+  child.stdin.on('error', () => {}).end(input);
+  const exited = new Promise<Outcome>((resolve, reject) => {
+    child.on('error', reject).on('close', (code, signal) => resolve({ code, signal, ...output }));
+  });
+  const pid = child.pid as number;
+  onTestFinished(async () => {
+    try {
+      process.kill(-pid, 'SIGKILL');
+    } catch {
+      // The whole process group has ended already.
+    }
+    await exited;
+  });
+  return Object.assign(output, { pid, exited, kill: (signal?: NodeJS.Signals) => void child.kill(signal) });
+}
+
+/** A new empty folder, removed when the test ends. */
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'picket-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer();
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const { port } = server.address() as AddressInfo;
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+/** Resolves with the condition's first truthy value. `timeout` is in milliseconds. */
+export async function until<T>(condition: () => T | Promise<T>, { timeout = 25_000 } = {}): Promise<NonNullable<T>> {
+  const deadline = performance.now() + timeout;
+  for (;;) {
+    const value = await condition();
+    if (value) return value;
+    if (performance.now() > deadline) throw new Error(`Still not true after ${timeout} ms: ${condition}`);
+    await sleep(20);
+  }
+}
