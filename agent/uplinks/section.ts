@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { choice } from '../../foundation/choice.ts';
+import type { ConfigSource } from '../config/source.ts';
+import { type MqttConfig, readMqtt } from './mqtt/config.ts';
+
+export type UplinkConfig = MqttConfig;
+
+const READERS = { mqtt: readMqtt };
+
+const typed = z.looseObject({ type: choice(['mqtt']) });
+
+/** The optional `uplinks` section. An uplink with a mistake is left out, once the mistake is recorded. */
+export function readUplinks(source: ConfigSource): UplinkConfig[] {
+  return source.names(['uplinks']).flatMap((name) => {
+    const uplink = source.read(['uplinks', name], typed);
+    return (uplink && READERS[uplink.type](source, name)) ?? [];
+  });
+}

@@ -1,0 +1,121 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { connect, type IClientOptions, type MqttClient } from 'mqtt';
+
+export interface Received {
+  topic: string;
+  text: string;
+  retain: boolean;
+}
+
+export interface Subscriber {
+  /** Everything received so far, in order, repeats included. */
+  readonly messages: Received[];
+  /** The parsed payloads of the topics that end in `/leaf`, such as `events` or `status`. */
+  // biome-ignore lint/suspicious/noExplicitAny: tests look freely into what was published
+  json(leaf: string): any[];
+}
+
+/** A real broker on a loopback port of its own. */
+export class Mosquitto {
+  readonly port: number;
+  readonly url: string;
+  /** For files that extra config names. */
+  readonly folder = mkdtempSync(join(tmpdir(), 'picket-mosquitto-'));
+  readonly #clients: MqttClient[] = [];
+  #config: string;
+  #process: ChildProcess | undefined;
+
+  constructor(port: number, config = '') {
+    this.port = port;
+    this.url = `mqtt://127.0.0.1:${port}`;
+    this.#config = config;
+  }
+
+  /** Starts, or starts again on the same port. `config` replaces the extra lines of mosquitto.conf. */
+  async start(config = this.#config): Promise<void> {
+    this.#config = config;
+    const file = join(this.folder, 'mosquitto.conf');
+    const lines = [
+      `user ${userInfo().username}`,
+      `listener ${this.port} 127.0.0.1`,
+      config.includes('allow_anonymous') ? '' : 'allow_anonymous true',
+      'persistence true',
+      `persistence_location ${this.folder}/`,
+      'max_queued_messages 0',
+      'set_tcp_nodelay true',
+      'log_dest stderr',
+      config,
+    ];
+    writeFileSync(file, `${lines.join('\n')}\n`);
+    const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
+    const broker = spawn('mosquitto', ['-c', file], { env, stdio: ['ignore', 'ignore', 'pipe'] });
+    this.#process = broker;
+    let output = '';
+    await new Promise<void>((resolve, reject) => {
+      broker.on('error', reject).on('close', () => reject(new Error(`mosquitto ended: ${output}`)));
+      broker.stderr.on('data', (chunk) => {
+        output += chunk;
+        if (/mosquitto version \S+ running/.test(output)) resolve();
+      });
+    });
+  }
+
+  /** Stops cleanly, which saves the subscribers' sessions and what is queued for them. */
+  async stop(): Promise<void> {
+    const broker = this.#process;
+    this.#process = undefined;
+    if (!broker || broker.exitCode !== null) return;
+    broker.kill('SIGTERM');
+    await once(broker, 'exit');
+  }
+
+  async restart(config = this.#config): Promise<void> {
+    await this.stop();
+    await this.start(config);
+  }
+
+  /** Subscribes with a lasting session, so nothing is missed across a restart. The broker must be running. */
+  async subscribe(filter = 'picket/#', options: IClientOptions = {}): Promise<Subscriber> {
+    const messages: Received[] = [];
+    const client = connect(this.url, {
+      protocolVersion: 5,
+      clientId: randomUUID(),
+      clean: false,
+      resubscribe: false,
+      reconnectPeriod: 100,
+      properties: { sessionExpiryInterval: 3600 },
+      ...options,
+    });
+    this.#clients.push(client);
+    client.on('message', (topic, payload, { retain }) => messages.push({ topic, text: String(payload), retain }));
+    await client.subscribeAsync(filter, { qos: 1 });
+    return {
+      messages,
+      json: (leaf) => messages.filter(({ topic }) => topic.endsWith(`/${leaf}`)).map(({ text }) => JSON.parse(text)),
+    };
+  }
+
+  /** Ends the subscribers and the broker, and removes the folder. */
+  async close(): Promise<void> {
+    for (const client of this.#clients) client.end(true);
+    await this.stop();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+/** `config` is extra lines for mosquitto.conf. Call `close()` when done. */
+export async function startMosquitto(config = ''): Promise<Mosquitto> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  const broker = new Mosquitto(port, config);
+  await broker.start();
+  return broker;
+}
