@@ -26,7 +26,7 @@ async function build({ arch, node, out, entry }: BuildOptions, workFolder: strin
   await updateKernels();
   const code = await bundle(entry);
   const runtime = node ?? baseRuntime(architecture, workFolder);
-  const executable = readFileSync(await makeExecutable({ code, architecture, runtime, workFolder }));
+  const executable = readFileSync(makeExecutable({ code, architecture, runtime, workFolder }));
   writeAtomically(bundlePath, code);
   writeAtomically(executablePath, executable, 0o755);
   console.log(`${executablePath}  ${(executable.length / 1e6).toFixed(0)} MB`);

@@ -1,7 +1,6 @@
 // Puts a bundle and the native addons inside a copy of Node, as a single executable application (SEA).
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { AddonName } from '../../agent/native-addons.ts';
 import { InputError } from '../../foundation/errors.ts';
@@ -22,17 +21,20 @@ export interface ExecutablePlan {
 }
 
 /** Returns the path of the executable, inside the work folder. */
-export async function makeExecutable(plan: ExecutablePlan): Promise<string> {
+export function makeExecutable(plan: ExecutablePlan): string {
   checkRuntime(plan);
   const executable = join(plan.workFolder, 'picket');
   copyFileSync(plan.runtime, executable);
   chmodSync(executable, 0o755);
-  const { inject } = createRequire(import.meta.url)('postject');
-  await inject(executable, 'NODE_SEA_BLOB', makeBlob(plan), { sentinelFuse: SEA_FUSE });
+  const postject = join(ROOT, 'node_modules/postject/dist/cli.js');
+  // Its ELF library warns about Node's harmless note sections, so its errors are shown only on failure.
+  execFileSync(process.execPath, [postject, executable, 'NODE_SEA_BLOB', makeBlob(plan), '--sentinel-fuse', SEA_FUSE], {
+    stdio: 'pipe',
+  });
   return executable;
 }
 
-function makeBlob({ code, architecture, runtime, workFolder }: ExecutablePlan): Buffer {
+function makeBlob({ code, architecture, runtime, workFolder }: ExecutablePlan): string {
   const isNative = process.platform === 'linux' && architecture === process.arch;
   // Names are relative, so that no path of the build machine ends up in the executable.
   const config = {
@@ -52,7 +54,7 @@ function makeBlob({ code, architecture, runtime, workFolder }: ExecutablePlan): 
     env: {},
     stdio: 'pipe',
   });
-  return readFileSync(join(workFolder, config.output));
+  return join(workFolder, config.output);
 }
 
 function addonFiles(architecture: Architecture): Record<AddonName, string> {
