@@ -1,0 +1,84 @@
+import type { z } from 'zod';
+import type { Milliseconds } from '../../foundation/duration.ts';
+import type { InputLabel } from '../pipeline/contract.ts';
+
+/** The inputs over one interval of the model. */
+export interface Row {
+  readonly time: number;
+  /** Intervals since the previous row: 1 as a rule, Infinity after a stop of the machine or a jump of the clock. */
+  readonly steps: number;
+  /** NaN for a missing input. */
+  readonly values: Float64Array;
+}
+
+/** Scores rows, each from earlier ones only. Thresholding and alarming are the pipeline's. */
+export interface Detector<State = unknown> {
+  /** Larger is stranger, and never negative; NaN if no input can be judged yet. The row is not kept. */
+  score(row: Row): number;
+  /** Each input's part in the latest score, on the score's scale; NaN for an input that was not judged. */
+  readonly shares: Float64Array;
+  /** What was wrong with this input in the latest row, as a sentence. */
+  describe(input: number, label: InputLabel): string;
+  /** All that changes from row to row, as plain data. */
+  readonly state: State;
+}
+
+export interface DetectorContext<State = unknown> {
+  readonly interval: Milliseconds;
+  /** A detector that goes on learning must not learn from what scores above this. */
+  readonly threshold: number;
+  /** The `state` of an earlier detector of the same model. */
+  readonly state?: State;
+  /** An alarm stands but its history is lost: judge an input only once it can be told to be well. */
+  readonly suspicious?: boolean;
+}
+
+export interface FitContext {
+  readonly inputs: readonly string[];
+  readonly interval: Milliseconds;
+  readonly seed: number;
+}
+
+interface KindBase<Settings, Parameters> {
+  readonly name: string;
+  /** What users may set, typed as in YAML. */
+  readonly settings: z.ZodObject & z.ZodType<Settings>;
+  /** What a model file holds for this many inputs. */
+  parameters(inputCount: number): z.ZodType<Parameters>;
+}
+
+/** A kind that learns what is normal from data. */
+export interface LearningKind<Settings = unknown, Parameters = unknown, State = unknown>
+  extends KindBase<Settings, Parameters> {
+  readonly learns: true;
+  /** A short, calm history says little of the future, so calibration goes no lower than this. */
+  readonly leastThreshold: number;
+  /** The fewest rows that `fit` can use. */
+  leastRows(settings: Settings, interval: Milliseconds): number;
+  fit(rows: readonly Row[], settings: Settings, context: FitContext): Parameters;
+  detector(parameters: Parameters, context: DetectorContext<State>): Detector<State>;
+}
+
+/** `marginal` is inside the rule, but too near it to clear an alarm at once; `held` never clears one. */
+export type Verdict = 'breach' | 'held' | 'marginal' | 'normal';
+
+/** Judges single readings. */
+export interface Rule {
+  /** How long a breach must last. */
+  readonly delay: Milliseconds;
+  /** Above 0 exactly for a breach. */
+  score(value: number): number;
+  judge(value: number): Verdict;
+  /** The reading and how it stands to the rule: `4.31 m, above 4.2 m`. */
+  describe(value: number, unit?: string): string;
+}
+
+/** A kind that is told what is wrong, and needs no data. */
+export interface RuleKind<Settings = unknown, Parameters = unknown> extends KindBase<Settings, Parameters> {
+  readonly learns: false;
+  /** Throws an InputError for settings that do not go together. */
+  configure(settings: Settings): Parameters;
+  rule(parameters: Parameters): Rule;
+}
+
+export type Kind = LearningKind | RuleKind;

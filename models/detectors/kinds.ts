@@ -1,0 +1,15 @@
+import { InputError } from '../../foundation/errors.ts';
+import { suggest } from '../../foundation/suggestion.ts';
+import type { Kind } from './detector.ts';
+import { limit } from './limit.ts';
+import { state } from './state.ts';
+
+export const KINDS: readonly Kind[] = [limit, state];
+
+export const KIND_NAMES: readonly string[] = KINDS.map((kind) => kind.name);
+
+export function kindNamed(name: string): Kind {
+  const kind = KINDS.find((candidate) => candidate.name === name.trim().toLowerCase());
+  if (kind) return kind;
+  throw new InputError(`There is no detector kind "${name}". ${suggest(name, KIND_NAMES)}`);
+}
