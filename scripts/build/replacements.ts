@@ -1,4 +1,5 @@
 // Library modules that the bundle holds in another form.
+import { readFileSync } from 'node:fs';
 import type { Plugin } from 'esbuild';
 import { ROOT } from './files.ts';
 
@@ -17,9 +18,20 @@ const EMBEDDED_SQLITE_BINDING = `
   import { loadAddon } from './agent/native-addons.ts';
   export const getBinding = (given) => given ?? loadAddon('sqlite');`;
 
+function leftOut(exported: string, feature: string): string {
+  return `function refuse() { throw new Error('This build of Picket has no ${feature}.'); }
+    export { refuse as ${exported} };`;
+}
+
 const REPLACEMENTS: [path: RegExp, contents: string][] = [
   [/@serialport\/bindings-cpp\/dist\/serialport-bindings\.js$/, LAZY_SERIAL_BINDING],
   [/better-sqlite3\/lib\/binding\.js$/, EMBEDDED_SQLITE_BINDING],
+  [/\/mqtt\/build\/lib\/connect\/(ws|wx|ali)\.js$/, leftOut('streamBuilder', 'MQTT over WebSocket')],
+  [/\/mqtt\/build\/lib\/connect\/socks\.js$/, leftOut('default', 'SOCKS proxy support')],
+  [/\/node_modules\/worker-timers\//, leftOut('setInterval', 'browser timers')],
+  // The package is a copy of Node's own streams, made for browsers.
+  [/\/readable-stream\/lib\/ours\/index\.js$/, "module.exports = require('node:stream');"],
+  [/\/zod\/v4\/locales\/index\.js$/, "export { default as en } from 'zod/v4/locales/en.js';"],
 ];
 
 export const replaceModules: Plugin = {
@@ -28,5 +40,10 @@ export const replaceModules: Plugin = {
     for (const [filter, contents] of REPLACEMENTS) {
       build.onLoad({ filter }, () => ({ contents, resolveDir: ROOT }));
     }
+    // esbuild drops the unused part of zod only when it is imported as a namespace.
+    build.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace("import { z } from 'zod'", "import * as z from 'zod'"),
+      loader: 'ts',
+    }));
   },
 };
