@@ -39,9 +39,9 @@ export interface Frame extends Reading {
   readonly device: string;
   /** The same array in every frame of a device, for as long as its points stay the same. */
   readonly points: readonly PointInfo[];
-  /** Wall-clock milliseconds at which the poll ended, so frames arrive in time order. Rises with each frame of a device. */
+  /** Wall-clock milliseconds at which the poll ended, so frames arrive in time order unless that clock is set back. */
   readonly time: number;
-  /** The same instant on a clock that never steps. Delays and intervals use this one. */
+  /** The same instant on a clock that never steps. Rises with each frame of a device. Delays and intervals use this one. */
   readonly steadyTime: number;
 }
 

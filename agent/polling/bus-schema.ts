@@ -19,7 +19,11 @@ export const rtuBusSchema = z.strictObject({
   path: z.string().min(1).describe('The serial port. A name under /dev/serial/by-id survives replugging.'),
   baud: z.int().min(50).max(4_000_000).default(9600).describe('The speed of the line, in bits a second.'),
   parity: choice(['none', 'even', 'odd']).default('none').describe('The parity bit of each character.'),
-  stopBits: z.literal([1, 2]).default(1).describe('The stop bits of each character.'),
+  stopBits: z
+    .int()
+    .pipe(z.literal([1, 2]))
+    .default(1)
+    .describe('The stop bits of each character.'),
 });
 
 /** By the value of `type`. */

@@ -10,10 +10,11 @@ const LAST_ADDRESS = ADDRESS_COUNT - 1;
 const ADDRESS_RANGE = `must be between 0 and ${LAST_ADDRESS}: the number on the wire, where a manual's 400001 is 0`;
 const BIT_RANGE = 'must be between 0 and 15; for a higher bit, give the address of the register that holds it';
 const SENTINEL_FORM = 'must be a number, such as -9999 or 0x8000';
+const ALWAYS_INVALID = /^[-+]?(nan|inf|infinity)$/i;
 
 /** In quotes, a whole number keeps all 64 bits. */
 const sentinel = z.union([z.number(), z.string().regex(/^(-?\d{1,20}|0x[\da-f]{1,16})$/i, SENTINEL_FORM)], {
-  error: `${SENTINEL_FORM}; NaN and infinity are always invalid`,
+  error: SENTINEL_FORM,
 });
 
 export const pointSchema = z.strictObject({
@@ -39,7 +40,10 @@ export const pointSchema = z.strictObject({
     .describe('Multiplies the raw value.'),
   offset: z.number().optional().describe('Is added after scaling.'),
   invalid: z
-    .preprocess((typed) => (Array.isArray(typed) ? typed : [typed]), z.array(sentinel).max(64))
+    .preprocess(
+      (typed) => [typed].flat().filter((value) => !ALWAYS_INVALID.test(String(value))),
+      z.array(sentinel).max(64),
+    )
     .optional()
     .describe('Raw values, before scaling, by which the device means "no value".'),
   unit: z.string().max(40).optional().describe('The unit of the scaled value, for messages and exports.'),

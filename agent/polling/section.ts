@@ -55,7 +55,7 @@ export function readPolling(source: ConfigSource): PollingConfig {
   for (const name of requireNames(source, ['devices'], 'no device is defined', 'pump1: { bus: plc, points: ... }')) {
     const path = ['devices', name];
     const settings = readDeviceSettings(source, name, buses);
-    const bus = source.peek([...path, 'bus']);
+    const bus = settings?.bus ?? source.peek([...path, 'bus']);
     if (typeof bus === 'string' && !busNames.includes(bus)) {
       const message = `device "${name}" uses bus "${bus}", which is not defined. ${suggest(bus, busNames)}`;
       source.reject([...path, 'bus'], message);

@@ -17,6 +17,8 @@ const SILENT_CHARACTERS = 3.5;
 const LEAST_SILENCE: Milliseconds = 1.75;
 /** The bytes of a reply besides its data. */
 const REPLY_OVERHEAD = 5;
+/** For one read. The next read takes up where these left off. */
+const MOST_PROBES = 4;
 /** A connection is taken for dead once every unit on it has missed this many replies with not a byte heard. */
 const MISSES_OF_A_DEAD_CONNECTION = 2;
 
@@ -68,8 +70,12 @@ export class ModbusLink {
 
   async #attempt(request: ReadRequest, timeout: Milliseconds): Promise<Outcome> {
     if (!this.#port.isOpen && !(await this.#port.open(timeout))) return this.#noLink();
-    const probe = this.#framing.probeBefore(request);
-    if (probe) {
+    for (let probes = 0; ; probes++) {
+      const probe = this.#framing.probeBefore(request);
+      if (!probe) break;
+      if (probes === MOST_PROBES) {
+        return { quality: 'bad-reply', problem: `replies from unit ${request.unitId} may belong to earlier requests` };
+      }
       const probed = await this.#exchange(probe, timeout, 'probe');
       if (!Buffer.isBuffer(probed)) return probed;
     }

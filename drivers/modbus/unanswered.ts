@@ -46,9 +46,7 @@ export class UnansweredRequests {
     const doubtful = owed.findLastIndex((entry) => looksAlike(entry.request, request));
     if (doubtful < 0) return undefined;
     const earlier = owed.slice(0, doubtful + 1);
-    const step = holdsBits(request.table) ? 8 : 1;
-    // A probe that is still owed is repeated rather than varied, unless it precedes the doubtful request.
-    for (let count = 1; count <= mostPerRead(request.table); count += step) {
+    for (const count of probeCounts(request)) {
       const probe = { ...request, address: Math.min(request.address, ADDRESS_COUNT - count), count };
       if (!earlier.some((entry) => looksAlike(entry.request, probe))) return probe;
     }
@@ -82,6 +80,13 @@ export class UnansweredRequests {
     while (owed.length > 0 && this.#now() - owed[0].lastSent > LATEST_REPLY) owed.shift();
     return owed;
   }
+}
+
+/** Every length of reply, starting with those that a device is likeliest to serve. */
+function* probeCounts({ table, count }: ReadRequest): Generator<number> {
+  // Some devices will not give half of a 32-bit value.
+  if (!holdsBits(table) && count > 2) yield 2;
+  for (let probe = 1; probe <= mostPerRead(table); probe += holdsBits(table) ? 8 : 1) yield probe;
 }
 
 function looksAlike(one: ReadRequest, other: ReadRequest): boolean {
