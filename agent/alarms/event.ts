@@ -38,3 +38,8 @@ export interface StandingAlarm {
   readonly since: string;
   readonly message: string;
 }
+
+/** One line for a person, without the time. */
+export function describeEvent({ seq, type, priority, monitor, message }: Event): string {
+  return `#${seq} ${type}${monitor ? ` ${monitor} (${priority})` : ''}: ${message}`;
+}

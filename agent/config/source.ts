@@ -19,4 +19,6 @@ export interface ConfigSource {
   locate(file: string): string;
   /** The contents of a file that `path` names, or undefined once the mistake is recorded. */
   file(path: Path, file: string): Buffer | undefined;
+  /** Runs `work`, and records an InputError that it throws as a mistake at `path`. */
+  attempt<Value>(path: Path, work: () => Value): Value | undefined;
 }

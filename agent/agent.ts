@@ -1,0 +1,89 @@
+import type { Frame } from '../drivers/frame.ts';
+import type { Log } from '../foundation/log.ts';
+import { Alarms } from './alarms/alarms.ts';
+import type { Event } from './alarms/event.ts';
+import type { Clock } from './clock.ts';
+import type { Config } from './config/config.ts';
+import { serveControl } from './control/socket.ts';
+import { startMonitors } from './monitors/monitors.ts';
+import { startPolling } from './polling/polling.ts';
+import type { Status } from './status/status.ts';
+import { databaseBytes } from './store/database.ts';
+import { openStore } from './store/store.ts';
+import { startUplink } from './uplinks/start.ts';
+import type { Presence } from './uplinks/uplink.ts';
+import { VERSION } from './version.ts';
+
+export interface AgentParts {
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly onFrame?: (frame: Frame) => void;
+  readonly onEvent?: (event: Event) => void;
+}
+
+export interface Agent {
+  status(): Status;
+  stop(): Promise<void>;
+}
+
+/** Instruments give frames; frames go to the store and the monitors; alarms go to the journal; uplinks drain it. */
+export async function startAgent(config: Config, { clock, log, onFrame, onEvent }: AgentParts): Promise<Agent> {
+  const { id: gateway, dataDir } = config.gateway;
+  const now = (): string => new Date(clock.wall(clock.steady())).toISOString();
+  const started = now();
+
+  const store = await openStore(config.gateway, log);
+  const { journal, states } = store;
+  const alarms = new Alarms(journal, (event) => onEvent?.(event));
+  const monitors = startMonitors(config.monitors, { devices: config.polling.devices, alarms, states, clock });
+  const polling = startPolling(config.polling, {
+    clock,
+    log,
+    onFrame(frame) {
+      store.add(frame);
+      monitors.see(frame);
+      onFrame?.(frame);
+    },
+  });
+
+  const presence = (): Presence => ({
+    gateway,
+    version: VERSION,
+    time: now(),
+    journal: journal.id,
+    seq: journal.seq,
+    alarms: [...journal.standing.values()],
+  });
+  const uplinks = await Promise.all(
+    config.uplinks.map(async (settings) => {
+      const events = journal.queue(settings.name);
+      return { name: settings.name, events, link: await startUplink(settings, { gateway, events, presence, log }) };
+    }),
+  );
+
+  const status = (): Status => ({
+    ...presence(),
+    running: true,
+    started,
+    devices: polling.health(),
+    monitors: monitors.health(),
+    uplinks: uplinks.map(({ name, events, link }) => ({
+      name,
+      ...link.health(),
+      backlog: journal.seq - events.delivered(),
+    })),
+    store: { bytes: databaseBytes(dataDir), problem: store.problem() },
+  });
+  const stopControl = await serveControl(dataDir, { status });
+
+  return {
+    status,
+    async stop() {
+      stopControl();
+      await polling.stop();
+      monitors.stop();
+      await Promise.all(uplinks.map(({ link }) => link.stop()));
+      await store.close();
+    },
+  };
+}

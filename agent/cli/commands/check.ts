@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { type ConfigOption, configOption } from '../config-option.ts';
+import { printLines } from '../output.ts';
+
+export function addCheck(program: Command): void {
+  program
+    .command('check')
+    .description('list every mistake in a configuration, or say what it will do')
+    .addOption(configOption())
+    .action(async (options: ConfigOption) => {
+      const { loadConfig } = await import('../../config/config.ts');
+      const { summarise } = await import('../../config/summary.ts');
+      await printLines([`${options.config} is valid.`, ...summarise(loadConfig(options.config))]);
+    });
+}

@@ -1,0 +1,24 @@
+import { type Command, Option } from 'commander';
+import type { ExportOptions } from '../../export/readings.ts';
+import { type ConfigOption, configOption } from '../config-option.ts';
+import { printLines } from '../output.ts';
+
+export function addExport(program: Command): void {
+  program
+    .command('export')
+    .description('print stored readings, whether or not the agent runs')
+    .addOption(configOption())
+    .addOption(
+      new Option('--format <format>', 'a column per point, or a line per frame')
+        .choices(['csv', 'jsonl'])
+        .default('csv'),
+    )
+    .option('--from <time>', 'the first time: 2027-01-02T09:00:00Z, 2027-01-02, or 24h for that long ago')
+    .option('--to <time>', 'the last time, written the same way; a date includes its whole day')
+    .option('--points <list>', 'points or whole devices, separated by commas: radar.level,pump1')
+    .action(async (options: ConfigOption & ExportOptions) => {
+      const { loadGateway } = await import('../../config/gateway.ts');
+      const { readingLines } = await import('../../export/readings.ts');
+      await printLines(readingLines(loadGateway(options.config).dataDir, options));
+    });
+}

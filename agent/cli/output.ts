@@ -1,0 +1,39 @@
+import { once } from 'node:events';
+
+const CHUNK_CHARACTERS = 65_536;
+
+/** Writes lines to stdout no faster than its reader takes them, so any number fits in bounded memory. */
+export async function printLines(lines: Iterable<string>): Promise<void> {
+  let chunk = '';
+  for (const line of lines) {
+    chunk += `${line}\n`;
+    if (chunk.length < CHUNK_CHARACTERS) continue;
+    if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+    chunk = '';
+  }
+  process.stdout.write(chunk);
+}
+
+/** Pads cells into columns. */
+export function alignColumns(rows: readonly (readonly string[])[], indent = ''): string[] {
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  return rows.map(
+    (row) =>
+      indent +
+      row
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join('  ')
+        .trimEnd(),
+  );
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+/** A blank line, a title, and its rows or the word "none". */
+export function titledTable(title: string, rows: readonly (readonly string[])[]): string[] {
+  return rows.length > 0 ? ['', `${title}:`, ...alignColumns(rows, '  ')] : ['', `${title}: none`];
+}

@@ -1,0 +1,18 @@
+import { Command } from 'commander';
+import { VERSION } from '../version.ts';
+import { addCheck } from './commands/check.ts';
+import { addEvents } from './commands/events.ts';
+import { addExport } from './commands/export.ts';
+import { addRun } from './commands/run.ts';
+import { addStatus } from './commands/status.ts';
+
+/** Each command loads its work only when it is run, so that the agent carries no code of the workbench. */
+export function createProgram(): Command {
+  const program = new Command('picket')
+    .description('Polls field instruments, keeps their readings, detects anomalies offline and forwards alarms.')
+    .version(VERSION)
+    .showHelpAfterError('Add --help to see the options.')
+    .exitOverride();
+  for (const add of [addRun, addCheck, addStatus, addExport, addEvents]) add(program);
+  return program;
+}

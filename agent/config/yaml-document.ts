@@ -1,0 +1,77 @@
+import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
+import { InputError, messageOf } from '../../foundation/errors.ts';
+import { readUserFile } from '../../foundation/files.ts';
+import type { Path } from './source.ts';
+
+const MOST_MIB = 4;
+const MOST_ALIASES = 20_000;
+const MOST_SYNTAX_ERRORS = 10;
+
+/** A parsed YAML file that remembers where each value stood. */
+export interface YamlDocument {
+  readonly data: unknown;
+  /** The line of `path`, or of its nearest parent that exists. */
+  lineOf(path: Path): number;
+  /** A scalar as it was typed: `007` where the value is 7. */
+  typedAt(path: Path): string | undefined;
+}
+
+function wordSyntaxError(error: YAMLError, line: string): string {
+  if (error.code === 'TAB_AS_INDENT') return 'This line is indented with a tab. Use spaces.';
+  if (error.code === 'DUPLICATE_KEY') return 'This key is given twice. Remove or rename one.';
+  if (error.code === 'MULTIPLE_DOCS') return 'A second document starts here. Remove the "---".';
+  if (/:\s+\$\{/.test(line)) return `Put quotes around the \${...} reference on this line.`;
+  // The library quotes the offending text after a colon, and that text may be a password.
+  return `This is not valid YAML (${error.message.split(/: |\n/)[0]}). Check the indentation, brackets and quotes.`;
+}
+
+function walk(document: Document, path: Path): { node: unknown; offset: number } {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const step of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    if (isMap(node)) {
+      const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === String(step));
+      if (pair && isScalar(pair.key)) offset = pair.key.range?.[0] ?? offset;
+      node = pair?.value;
+    } else {
+      node = isSeq(node) ? node.items[Number(step)] : undefined;
+      if (isScalar(node) || isMap(node)) offset = node.range?.[0] ?? offset;
+    }
+  }
+  return { node, offset };
+}
+
+export function readYamlDocument(file: string): YamlDocument {
+  const text = new TextDecoder().decode(readUserFile(file, MOST_MIB));
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, stringKeys: true });
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+
+  const lines = text.split('\n');
+  if (text.includes('\0')) throw new InputError(`${file}:1: This is not UTF-8 text. Save the file as UTF-8.`);
+  if (document.errors.length > 0) {
+    const firstOfEachLine = Map.groupBy(document.errors, (error) => lineAt(error.pos[0]));
+    const messages = [...firstOfEachLine]
+      .slice(0, MOST_SYNTAX_ERRORS)
+      .map(([line, [error]]) => `${file}:${line}: ${wordSyntaxError(error, lines[line - 1] ?? '')}`);
+    throw new InputError(messages.join('\n'));
+  }
+
+  let data: unknown;
+  try {
+    data = document.toJS({ maxAliasCount: MOST_ALIASES });
+  } catch (error) {
+    throw new InputError(
+      `${file}: ${messageOf(error).split(': ')[0]}. Put quotes around text that starts with * or &.`,
+    );
+  }
+  return {
+    data,
+    lineOf: (path) => lineAt(walk(document, path).offset),
+    typedAt(path) {
+      const { node } = walk(document, path);
+      return isScalar(node) ? node.source : undefined;
+    },
+  };
+}

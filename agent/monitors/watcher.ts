@@ -1,0 +1,11 @@
+import type { Frame } from '../../drivers/frame.ts';
+
+/** Whatever looks at frames and may raise an alarm. */
+export interface Watcher {
+  /** The `monitor` of its events. */
+  readonly name: string;
+  /** Only frames of these devices are passed to it. */
+  readonly devices: readonly string[];
+  see(frame: Frame): void;
+  stop?(): void;
+}

@@ -1,0 +1,26 @@
+import type { StandingAlarm } from '../alarms/event.ts';
+import type { MonitorHealth } from '../monitors/monitors.ts';
+import type { DeviceHealth } from '../polling/polling.ts';
+import type { UplinkHealth } from '../uplinks/uplink.ts';
+
+export interface UplinkStatus extends UplinkHealth {
+  readonly name: string;
+  /** Events not yet acknowledged. */
+  readonly backlog: number;
+}
+
+/** What `picket status --json` prints. */
+export interface Status {
+  readonly gateway: string;
+  readonly version: string;
+  readonly running: boolean;
+  readonly time: string;
+  readonly started?: string;
+  readonly journal?: string;
+  readonly seq: number;
+  readonly alarms: readonly StandingAlarm[];
+  readonly devices: readonly DeviceHealth[];
+  readonly monitors: readonly MonitorHealth[];
+  readonly uplinks: readonly UplinkStatus[];
+  readonly store: { readonly bytes: number; readonly problem?: string };
+}
