@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { readingLines } from '../../../agent/export/readings.ts';
+import { openStore } from '../../../agent/store/store.ts';
+import { frameOf, quietLog } from '../../rigs/agent-parts.ts';
+import { scratchFolder } from '../../rigs/picket.ts';
+
+const T = Date.parse('2027-01-02T09:00:00Z');
+const LEVEL = [{ name: 'level', unit: 'm' }];
+const PUMP = [{ name: 'amps' }, { name: 'on' }];
+
+async function stored(frames) {
+  const dataDir = scratchFolder();
+  const store = await openStore({ id: 'g', dataDir }, quietLog);
+  for (const frame of frames) store.add(frame);
+  await store.close();
+  return (options) => [...readingLines(dataDir, { format: 'csv', ...options })];
+}
+
+const SITE = [
+  frameOf('radar', LEVEL, T, [4.31]),
+  frameOf('pump', PUMP, T, [12.5, 1]),
+  frameOf('pump', PUMP, T + 1000, ['invalid', 0]),
+];
+
+test('CSV has a column per point, and a missing value is empty', async () => {
+  expect((await stored(SITE))({})).toEqual([
+    'time,pump.amps,pump.on,radar.level',
+    '2027-01-02T09:00:00.000Z,12.5,1,4.31',
+    '2027-01-02T09:00:01.000Z,,0,',
+  ]);
+});
+
+test('a JSON line is one frame, with a quality for each value', async () => {
+  const lines = (await stored(SITE))({ format: 'jsonl', from: '2027-01-02 10:00:01+01:00' });
+  expect(lines.map((line) => JSON.parse(line))).toEqual([
+    {
+      time: '2027-01-02T09:00:01.000Z',
+      device: 'pump',
+      values: { amps: null, on: 0 },
+      quality: { amps: 'invalid', on: 'good' },
+    },
+  ]);
+});
+
+test('points and times can be chosen, and a wrong choice is explained', async () => {
+  const lines = await stored(SITE);
+  expect(lines({ points: 'radar', to: '2027-01-02' })).toEqual(['time,radar.level', '2027-01-02T09:00:00.000Z,4.31']);
+  expect(() => lines({ points: 'pump.amp' })).toThrow('Did you mean "pump.amps"?');
+  expect(() => lines({ from: '2027-02-30' })).toThrow('is not a time');
+  expect(() => lines({ from: '01/02/2027' })).toThrow('is not a time');
+});
+
+test("editing a device's points never changes what old rows mean", async () => {
+  const lines = await stored([frameOf('pump', PUMP, T, [12.5, 1]), frameOf('pump', PUMP.toReversed(), T + 1, [0, 3])]);
+  expect(lines({}).map((line) => line.split(',').slice(1).join())).toEqual(['pump.amps,pump.on', '12.5,1', '3,0']);
+});
+
+test('an export longer than a page misses and repeats nothing', async () => {
+  const lines = await stored(Array.from({ length: 4500 }, (_, index) => frameOf('radar', LEVEL, T + index, [index])));
+  expect(
+    lines({})
+      .slice(1)
+      .map((line) => Number(line.split(',')[1])),
+  ).toEqual([...Array(4500).keys()]);
+});

@@ -1,0 +1,128 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Alarms } from '../../../agent/alarms/alarms.ts';
+import { loadConfig } from '../../../agent/config/config.ts';
+import { startMonitors } from '../../../agent/monitors/monitors.ts';
+import { openStore } from '../../../agent/store/store.ts';
+import { configFile, frameOf, manualClock, quietLog } from '../../rigs/agent-parts.ts';
+
+const SITE = `gateway: { id: g }
+buses: { plc: { type: modbus-tcp, host: 127.0.0.1 } }
+devices:
+  radar:
+    bus: plc
+    points:
+      level: { table: holding, address: 0, type: float32, unit: m }
+      temp: { table: holding, address: 2, type: float32 }
+monitors:
+  high: { kind: limit, inputs: [radar.level], above: 4.2, for: 3s, priority: high }
+`;
+
+/** An agent without wires: `feed` gives the radar one frame a second. */
+function site() {
+  const config = loadConfig(configFile(SITE));
+  const { devices } = config.polling;
+  const clock = manualClock(1e12);
+  const events = [];
+  let store = null;
+  let monitors = null;
+  return {
+    events,
+    story: () => events.map(({ type, monitor }) => `${type} ${monitor}`),
+    async start(configs = config.monitors) {
+      store = await openStore(config.gateway, quietLog);
+      const alarms = new Alarms(store.journal, (event) => events.push(event));
+      monitors = startMonitors(configs, { devices, alarms, states: store.states, clock });
+    },
+    feed(seconds, level, temp = 20) {
+      for (let second = 0; second < seconds; second++) {
+        clock.moveTo(clock.steady() + 1000);
+        monitors.see(frameOf('radar', devices[0].points, clock.steady(), [level, temp]));
+      }
+    },
+    async stop() {
+      monitors.stop();
+      await store.close();
+    },
+  };
+}
+
+test('an alarm is a sentence with values, units and evidence', async () => {
+  const { start, feed, stop, events } = site();
+  await start();
+  feed(10, 4.31);
+  await stop();
+  expect(events).toMatchObject([
+    { type: 'alarm.raised', monitor: 'high', priority: 'high', evidence: { blame: ['radar.level'] } },
+  ]);
+  expect(events[0].message).toMatch(/^radar.level is 4.31 m, above 4.2 m for 3 s/);
+  expect(events[0].evidence.readings['radar.level'].at(-1)).toEqual([events[0].time, 4.31]);
+});
+
+test('a drowned radar and a restart leave the flood alarm standing until a good reading clears it', async () => {
+  const { start, feed, stop, story, events } = site();
+  await start();
+  feed(10, 5);
+  feed(60, 'invalid');
+  await stop();
+  await start();
+  feed(60, 'invalid');
+  feed(10, 5);
+  expect(story()).toEqual(['alarm.raised high']);
+  feed(10, 1);
+  await stop();
+  expect(story()).toEqual(['alarm.raised high', 'alarm.cleared high']);
+  expect(events[1].alarm).toBe(events[0].alarm);
+});
+
+test('a silent device raises one alarm with no monitor configured', async () => {
+  const { start, feed, stop, story } = site();
+  await start([]);
+  feed(5, 'timeout', 'timeout');
+  feed(1, 1);
+  expect(story()).toEqual([]);
+  feed(2000, 'timeout', 'timeout');
+  feed(1, 1);
+  await stop();
+  expect(story()).toEqual(['alarm.raised silent:radar', 'alarm.cleared silent:radar']);
+});
+
+test('a watched point that stays missing on a live device raises an alarm', async () => {
+  const { start, feed, stop, story } = site();
+  await start();
+  feed(1000, 'invalid');
+  feed(1, 1);
+  await stop();
+  expect(story()).toEqual(['alarm.raised blind:radar.level', 'alarm.cleared blind:radar.level']);
+});
+
+test('removing a monitor closes its alarm and says why', async () => {
+  const { start, feed, stop, events } = site();
+  await start();
+  feed(10, 5);
+  await stop();
+  await start([]);
+  await stop();
+  expect(events[1]).toMatchObject({ type: 'alarm.cleared', message: expect.stringContaining('no longer configured') });
+});
+
+test('whatever the readings and restarts, each episode is raised once and then cleared once', async () => {
+  const step = fc.tuple(fc.constantFrom(1, 5, 'timeout', 'restart'), fc.integer({ min: 1, max: 15 }));
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { minLength: 5, maxLength: 15 }), async (steps) => {
+      const { start, feed, stop, events } = site();
+      await start();
+      for (const [what, seconds] of steps) {
+        if (what === 'restart') await stop().then(() => start());
+        else feed(seconds, what, what);
+      }
+      feed(20, 1);
+      await stop();
+      expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
+      for (const episode of Map.groupBy(events, ({ alarm }) => alarm).values()) {
+        expect(episode.map(({ type }) => type)).toEqual(['alarm.raised', 'alarm.cleared']);
+      }
+    }),
+    { seed: 4, numRuns: 25 },
+  );
+});
