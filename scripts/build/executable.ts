@@ -49,7 +49,9 @@ function makeBlob({ code, architecture, runtime, workFolder }: ExecutablePlan): 
   };
   writeFileSync(join(workFolder, config.main), code);
   writeFileSync(join(workFolder, 'sea.json'), JSON.stringify(config));
-  execFileSync(isNative ? runtime : process.execPath, [...RUNTIME_FLAGS, '--experimental-sea-config', 'sea.json'], {
+  // With a random seed, the code cache would differ from one build to the next.
+  const flags = [...RUNTIME_FLAGS, '--random-seed=1', '--experimental-sea-config', 'sea.json'];
+  execFileSync(isNative ? runtime : process.execPath, flags, {
     cwd: workFolder,
     env: {},
     stdio: 'pipe',

@@ -34,7 +34,6 @@ export async function compileKernels(): Promise<string> {
 }
 
 export async function updateKernels(): Promise<void> {
-  if (!existsSync(join(SOURCES, 'index.ts'))) return;
   if (existsSync(KERNELS_MODULE) && readFileSync(KERNELS_MODULE, 'utf8').startsWith(currentHeader())) return;
   writeAtomically(KERNELS_MODULE, await compileKernels());
 }
