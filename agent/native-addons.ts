@@ -70,39 +70,56 @@ function loadKeptCopy(path: string, bytes: Uint8Array): object {
   const parent = statSync(dirname(folder), { throwIfNoEntry: false });
   if (parent && parent.uid !== process.geteuid?.()) throw new Error(`${dirname(folder)} belongs to another user`);
   mkdirSync(folder, { recursive: true, mode: 0o755 });
+  let descriptor: number;
   try {
-    return loadVerified(path, bytes);
+    descriptor = openVerified(path, bytes);
   } catch {
-    // Missing, damaged, or left by another version. Renaming spares any process that has the old file mapped.
-    const partial = `${path}.${process.pid}.part`;
-    try {
-      writeFileSync(partial, bytes, { mode: 0o500, flag: 'wx' });
-      renameSync(partial, path);
-    } finally {
-      rmSync(partial, { force: true });
-    }
-    return loadVerified(path, bytes);
+    // Missing, damaged, or left by another version.
+    replaceFile(path, bytes);
+    descriptor = openVerified(path, bytes);
+  }
+  return loadLibrary(path, descriptor);
+}
+
+/** Renaming spares any process that has the old file mapped. */
+function replaceFile(path: string, bytes: Uint8Array): void {
+  const partial = `${path}.${process.pid}.part`;
+  try {
+    writeFileSync(partial, bytes, { mode: 0o500, flag: 'wx' });
+    renameSync(partial, path);
+  } finally {
+    rmSync(partial, { force: true });
   }
 }
 
 function loadTemporaryCopy(parent: string, file: string, bytes: Uint8Array): object {
   const folder = mkdtempSync(join(parent, 'picket-'));
+  const path = join(folder, file);
   try {
-    writeFileSync(join(folder, file), bytes, { mode: 0o500, flag: 'wx' });
-    return loadVerified(join(folder, file), bytes);
+    replaceFile(path, bytes);
+    return loadLibrary(path, openVerified(path, bytes));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
-/** Loads through the descriptor that was checked, so the file cannot be swapped between the check and the load. */
-function loadVerified(path: string, bytes: Uint8Array): object {
+function openVerified(path: string, bytes: Uint8Array): number {
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const stats = fstatSync(descriptor);
-    if (!onlyWeCanWrite(stats)) throw new Error('another user can change it');
-    if (stats.size !== bytes.length || !startsWith(descriptor, bytes)) throw new Error('it is damaged');
-    const module = { exports: {} };
+    if (!onlyWeCanWrite(stats)) throw new Error(`${path}: another user can change it`);
+    if (stats.size !== bytes.length || !startsWith(descriptor, bytes)) throw new Error(`${path}: it is damaged`);
+    return descriptor;
+  } catch (error) {
+    closeSync(descriptor);
+    throw error;
+  }
+}
+
+/** Loads through the descriptor that was checked, so the file cannot be swapped between the check and the load. */
+function loadLibrary(path: string, descriptor: number): object {
+  const module = { exports: {} };
+  try {
     // The descriptor stays open: the loader knows a library by its path, so the number must not be used again.
     process.dlopen(module, `/proc/self/fd/${descriptor}`);
     return module.exports;
