@@ -3,9 +3,20 @@ import { choice } from '../../../foundation/choice.ts';
 import { duration, HOUR, MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import type { ConfigSource } from '../../config/source.ts';
 
+/** The URL is never quoted back, because it may hold a password. */
+const brokerUrl = z.string().transform((text, context) => {
+  const address = parseBrokerUrl(text);
+  if (address) return address;
+  const message =
+    'must look like mqtt://host:1883 or mqtts://host:8883, with nothing after the port. ' +
+    'Give a login under "username" and "password"';
+  context.issues.push({ code: 'custom', message, input: undefined });
+  return z.NEVER;
+});
+
 export const mqttSchema = z.strictObject({
   type: choice(['mqtt']).describe('Sends events to an MQTT 5 broker.'),
-  url: z.string().describe('The broker: `mqtt://host:1883`, or `mqtts://host:8883` for TLS.'),
+  url: brokerUrl.describe('The broker: `mqtt://host:1883`, or `mqtts://host:8883` for TLS.'),
   username: z.string().optional().describe('The user name that the broker expects.'),
   password: z.string().optional().describe('The password. Take it from the environment or from a file.'),
   clientId: z
@@ -42,21 +53,10 @@ export interface MqttConfig extends Broker {
 const SECURE: Readonly<Record<string, boolean>> = { 'mqtt:': false, 'mqtts:': true, 'tcp:': false, 'ssl:': true };
 
 export function readMqtt(source: ConfigSource, name: string): MqttConfig | undefined {
-  const path = ['uplinks', name];
-  const settings = source.read(path, mqttSchema);
-  const url = source.peek([...path, 'url']);
-  const address = typeof url === 'string' ? parseBrokerUrl(url) : undefined;
-  if (typeof url === 'string' && !address) {
-    // The URL is not quoted back, because it may hold a password.
-    source.reject(
-      [...path, 'url'],
-      `uplink "${name}" needs a url such as mqtt://host:1883 or mqtts://host:8883, with nothing after the port. ` +
-        'Give a login under "username" and "password".',
-    );
-  }
-  if (!settings || !address) return undefined;
-  const { url: _, username = address.username, password = address.password, ...rest } = settings;
-  return { name, ...address, ...rest, username, password };
+  const settings = source.read(['uplinks', name], mqttSchema);
+  if (!settings) return undefined;
+  const { url, username = url.username, password = url.password, ...rest } = settings;
+  return { name, ...url, ...rest, username, password };
 }
 
 type Address = Pick<Broker, 'host' | 'port' | 'secure' | 'username' | 'password'>;

@@ -1,0 +1,30 @@
+import type { Responder } from '../../drivers/simulator/modbus/responder.ts';
+import type { Milliseconds } from '../../foundation/duration.ts';
+
+/** A simulated site, and what the demo needs to tell its story. */
+export interface Site {
+  readonly title: string;
+  /** The simulated time at which the story opens. */
+  readonly start: number;
+  /** How many times faster than real time it runs. */
+  readonly speed: number;
+  /** How often its devices are polled. */
+  readonly every: Milliseconds;
+  /** File names in `models/pretrained`, copied beside the config. */
+  readonly models: readonly string[];
+  /** The monitor that is expected to catch the fault. */
+  readonly monitor: string;
+  /** The `buses`, `devices` and `monitors` sections of the config. */
+  config(modbusPort: number): string;
+  /** One line from the latest polled values, by point. */
+  describe(value: (point: string) => number): string;
+  simulate(now: () => number): Simulation;
+}
+
+export interface Simulation {
+  readonly respond: Responder;
+  /** Starts the fault, and says what it is. */
+  breakDown(): string;
+  /** Ends the fault, and says how. */
+  repair(): string;
+}

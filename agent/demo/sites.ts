@@ -1,0 +1,6 @@
+import type { Site } from './site.ts';
+
+/** Each is loaded only when it is asked for. */
+export const SITES: Readonly<Record<string, () => Promise<Site>>> = {
+  'pump-station': async () => (await import('./pump-station.ts')).pumpStation,
+};

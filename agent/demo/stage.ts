@@ -1,0 +1,103 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Frame } from '../../drivers/frame.ts';
+import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
+import { type Agent, startAgent } from '../agent.ts';
+import type { Event } from '../alarms/event.ts';
+import { readAsset } from '../assets.ts';
+import type { Clock } from '../clock.ts';
+import { loadConfig } from '../config/config.ts';
+import { type Narrator, stdoutNarrator } from './narrator.ts';
+import { pacedClock } from './paced-clock.ts';
+import { type Receiver, startReceiver } from './receiver.ts';
+import type { Simulation, Site } from './site.ts';
+
+const STRIDES_PER_POLL = 12;
+const POLLS_PER_LINE = 5;
+
+/** The real agent between a simulated site and a simulated office, with what each end has seen. */
+export interface Stage {
+  readonly site: Site;
+  readonly clock: Clock;
+  readonly narrator: Narrator;
+  readonly simulation: Simulation;
+  readonly receiver: Receiver;
+  readonly agent: Agent;
+  readonly configFile: string;
+  /** Events as the gateway made them. */
+  readonly journalled: readonly Event[];
+  /** Events as the office got them. */
+  readonly received: readonly Event[];
+}
+
+/** Whatever is started is left on `cleanup`. */
+export async function setStage(site: Site, cleanup: AsyncDisposableStack): Promise<Stage> {
+  const clock = pacedClock(site.start, site.speed, site.every / STRIDES_PER_POLL);
+  cleanup.defer(clock.stop);
+  const narrator = stdoutNarrator(clock);
+  const journalled: Event[] = [];
+  const received: Event[] = [];
+
+  const simulation = site.simulate(clock.steady);
+  const instruments = await serveModbusTcp(simulation.respond);
+  cleanup.defer(instruments.close);
+  const receiver = await startReceiver((topic, payload) => {
+    if (!topic.endsWith('/events')) return;
+    const event: Event = JSON.parse(payload);
+    received.push(event);
+    narrator.tell(
+      'office',
+      `Received event ${event.seq}, ${event.type} at ${event.time.slice(11, 16)}: ${event.message}`,
+    );
+  });
+  cleanup.defer(receiver.close);
+
+  const configFile = writeConfig(site, temporaryFolder(cleanup), instruments.port, receiver.port);
+  const complain = (message: string): void => narrator.tell('gateway', message);
+  const config = loadConfig(configFile);
+  const agent = await startAgent(config, {
+    clock,
+    log: { debug() {}, info() {}, warn: complain, error: complain },
+    onFrame: readingTeller(site, config.polling.devices.length, narrator),
+    onEvent(event) {
+      journalled.push(event);
+      narrator.tell(event.type === 'alarm.raised' ? 'alarm' : 'cleared', `${event.monitor}: ${event.message}`);
+    },
+  });
+  cleanup.defer(agent.stop);
+  return { site, clock, narrator, simulation, receiver, agent, configFile, journalled, received };
+}
+
+function temporaryFolder(cleanup: AsyncDisposableStack): string {
+  const folder = mkdtempSync(join(tmpdir(), 'picket-demo-'));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  cleanup.defer(remove);
+  // A closed stdout ends the program with no unwinding.
+  process.once('exit', remove);
+  return folder;
+}
+
+function writeConfig(site: Site, folder: string, modbusPort: number, mqttPort: number): string {
+  for (const model of site.models) writeFileSync(join(folder, model), readAsset(`models/pretrained/${model}`));
+  const file = join(folder, 'picket.yaml');
+  const sections = [
+    'gateway: { id: demo, dataDir: data }',
+    site.config(modbusPort).trim(),
+    `uplinks:\n  office: { type: mqtt, url: "mqtt://127.0.0.1:${mqttPort}" }\n`,
+  ];
+  writeFileSync(file, sections.join('\n'));
+  return file;
+}
+
+/** Shows every few rounds of polls, as the agent read them. */
+function readingTeller(site: Site, deviceCount: number, narrator: Narrator): (frame: Frame) => void {
+  const latest = new Map<string, number>();
+  let frames = 0;
+  return ({ device, points, values }) => {
+    for (const [index, { name }] of points.entries()) latest.set(`${device}.${name}`, values[index]);
+    if (++frames % (POLLS_PER_LINE * deviceCount) !== 0) return;
+    const line = site.describe((point) => latest.get(point) ?? NaN);
+    narrator.tell('reading', line);
+  };
+}

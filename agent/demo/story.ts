@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatDuration, MINUTE, type Milliseconds } from '../../foundation/duration.ts';
+import { OperationError } from '../../foundation/errors.ts';
+import type { Stage } from './stage.ts';
+
+// In polls of the site.
+const OPENING = 35;
+const INTERLUDE = 12;
+const LONGEST_DETECTION = 180;
+/** In real time, which is what the link runs on. */
+const LINK_PATIENCE: Milliseconds = MINUTE;
+const CHECK_EVERY: Milliseconds = 20;
+
+/** Cuts the link, causes the fault and restores the link. Each step waits for the agent to have really done its part. */
+export async function playStory(stage: Stage, signal: AbortSignal): Promise<void> {
+  const { site, clock, narrator, simulation, receiver, agent, journalled, received } = stage;
+  const uplink = () => agent.status().uplinks[0];
+
+  async function until(isDone: () => boolean): Promise<void> {
+    while (!isDone()) await sleep(CHECK_EVERY, undefined, { signal });
+  }
+  function pass(polls: number, isDone = (): boolean => false): Promise<void> {
+    const end = clock.steady() + polls * site.every;
+    return until(() => isDone() || clock.steady() >= end);
+  }
+  async function onLink(isDone: () => boolean, failure: string): Promise<void> {
+    const end = performance.now() + LINK_PATIENCE;
+    await until(() => isDone() || performance.now() >= end);
+    if (!isDone()) fail(failure);
+  }
+
+  await onLink(() => uplink().connected, 'the gateway did not connect to the office');
+  narrator.tell('link', 'The gateway is connected to the office.');
+  await pass(OPENING);
+
+  narrator.tell('link', 'The link drops.');
+  receiver.cut();
+  await onLink(() => !uplink().connected, 'the gateway did not notice that the link was down');
+  await pass(INTERLUDE);
+  if (journalled.length > 0) fail(`"${journalled[0].monitor}" raised an alarm on a healthy site`);
+
+  narrator.tell('site', simulation.breakDown());
+  const brokenAt = clock.steady();
+  const findAlarm = () => journalled.find(({ monitor }) => monitor === site.monitor);
+  await pass(LONGEST_DETECTION, () => findAlarm() !== undefined);
+  const alarm = findAlarm() ?? fail(`"${site.monitor}" did not catch the fault`);
+  narrator.tell('gateway', `The pretrained model caught that offline. Events waiting on disk: ${uplink().backlog}.`);
+  await pass(INTERLUDE);
+
+  narrator.tell('link', 'The link returns.');
+  receiver.restore();
+  const hasArrived = (): boolean => received.some(({ id }) => id === alarm.id) && uplink().backlog === 0;
+  await onLink(hasArrived, 'the alarm did not reach the office');
+
+  const delay = formatDuration(Math.round((Date.parse(alarm.time) - brokenAt) / MINUTE) * MINUTE);
+  const delivered = new Set(received.map(({ id }) => id)).size;
+  narrator.remark(
+    `The fault was caught ${delay} after it began, with no network, and the alarm arrived when the link returned.\n` +
+      `Events delivered: ${delivered} of ${journalled.length}.`,
+  );
+}
+
+function fail(reason: string): never {
+  throw new OperationError(`The demo failed: ${reason}.`);
+}

@@ -1,0 +1,33 @@
+import { readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { picket, scratchFolder, startPicket, until } from '../rigs/picket.ts';
+
+test('the demo tells its story with one alarm, even on a machine that stalls, and leaves nothing behind', async () => {
+  const temporary = scratchFolder();
+  const demo = startPicket(['demo'], { env: { TMPDIR: temporary } });
+  await until(() => demo.stdout.includes(' m '));
+  demo.kill('SIGSTOP');
+  await sleep(2000);
+  demo.kill('SIGCONT');
+
+  const { code, stdout, stderr } = await demo.exited;
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toMatch(/level .* m .*link drops.*block pump 1.*ALARM +level-shape.*link returns.*OFFICE.*1 of 1/s);
+  expect(stdout.match(/ALARM/g)).toHaveLength(1);
+  expect(readdirSync(temporary)).toEqual([]);
+});
+
+test('Ctrl-C ends the demo cleanly', async () => {
+  const temporary = scratchFolder();
+  const demo = startPicket(['demo', 'pump-station'], { env: { TMPDIR: temporary } });
+  await until(() => demo.stdout.includes('connected'));
+  demo.kill('SIGINT');
+  expect(await demo.exited).toMatchObject({ code: 0, stderr: '' });
+  expect(readdirSync(temporary)).toEqual([]);
+});
+
+test('a misspelt site gets a suggestion', async () => {
+  const outcome = await picket(['demo', 'pumpstation']);
+  expect(outcome).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "pump-station"?') });
+});
