@@ -1,10 +1,13 @@
 import { Command } from 'commander';
 import { VERSION } from '../version.ts';
 import { addCheck } from './commands/check.ts';
+import { addDemo } from './commands/demo.ts';
+import { addDetect } from './commands/detect.ts';
 import { addEvents } from './commands/events.ts';
 import { addExport } from './commands/export.ts';
 import { addRun } from './commands/run.ts';
 import { addStatus } from './commands/status.ts';
+import { addTrain } from './commands/train.ts';
 
 /** Each command loads its work only when it is run, so that the agent carries no code of the workbench. */
 export function createProgram(): Command {
@@ -13,6 +16,6 @@ export function createProgram(): Command {
     .version(VERSION)
     .showHelpAfterError('Add --help to see the options.')
     .exitOverride();
-  for (const add of [addRun, addCheck, addStatus, addExport, addEvents]) add(program);
+  for (const add of [addRun, addDemo, addCheck, addStatus, addExport, addEvents, addTrain, addDetect]) add(program);
   return program;
 }
