@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { OperationError } from '../../foundation/errors.ts';
-import { ROOT, writeAtomically } from './files.ts';
+import { copyAtomically, ROOT } from './files.ts';
 
 export type Architecture = 'x64' | 'arm64';
 
@@ -27,6 +27,6 @@ export function baseRuntime(architecture: Architecture, workFolder: string): str
     throw new OperationError(`${name}@${version} does not match its hash in package-lock.json. Use --node PATH.`);
   }
   execFileSync('tar', ['-xzf', tarball, '-C', workFolder, 'package/bin/node']);
-  writeAtomically(cached, readFileSync(join(workFolder, 'package/bin/node')), 0o755);
+  copyAtomically(join(workFolder, 'package/bin/node'), cached);
   return cached;
 }

@@ -1,5 +1,5 @@
 // `npm run build`: one executable, and beside it the bundle that it holds.
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
@@ -7,7 +7,7 @@ import { InputError, messageOf } from '../../foundation/errors.ts';
 import { type Architecture, baseRuntime } from './base-runtime.ts';
 import { bundle } from './bundle.ts';
 import { makeExecutable } from './executable.ts';
-import { ROOT, writeAtomically } from './files.ts';
+import { copyAtomically, ROOT, writeAtomically } from './files.ts';
 import { updateKernels } from './kernels.ts';
 
 interface BuildOptions {
@@ -26,10 +26,10 @@ async function build({ arch, node, out, entry }: BuildOptions, workFolder: strin
   await updateKernels();
   const code = await bundle(entry);
   const runtime = node ?? baseRuntime(architecture, workFolder);
-  const executable = readFileSync(makeExecutable({ code, architecture, runtime, workFolder }));
+  const executable = makeExecutable({ code, architecture, runtime, workFolder });
   writeAtomically(bundlePath, code);
-  writeAtomically(executablePath, executable, 0o755);
-  console.log(`${executablePath}  ${(executable.length / 1e6).toFixed(0)} MB`);
+  copyAtomically(executable, executablePath);
+  console.log(`${executablePath}  ${(statSync(executable).size / 1e6).toFixed(0)} MB`);
   console.log(`${bundlePath}  ${(code.length / 1e3).toFixed(0)} KB`);
 }
 
