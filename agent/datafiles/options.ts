@@ -1,0 +1,29 @@
+import type { Milliseconds } from '../../foundation/duration.ts';
+
+export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];
+export type DecimalMark = 'point' | 'comma';
+
+/** What a user can say where a file does not speak for itself. */
+export interface ReadOptions {
+  /** The name of the time column. */
+  readonly time?: string;
+  /** Spaces the rows evenly, in file order, whatever times the file has. */
+  readonly interval?: Milliseconds;
+  readonly dateOrder?: DateOrder;
+  /** For times without a zone: a name such as `Europe/Oslo`, or an offset such as `+01:00`. */
+  readonly timezone?: string;
+  readonly decimal?: DecimalMark;
+  /** Numbers that stand for "no reading", in place of the usual ones. */
+  readonly missing?: readonly number[];
+  /** Called now and then with the share of the file read, from 0 to 1. */
+  readonly onProgress?: (share: number) => void;
+}
+
+/** Which columns to read. Names match in any letter case. */
+export interface Selection {
+  /** In the order wanted. Without it: every numeric column that is not among `flags`. */
+  readonly columns?: readonly string[];
+  /** Labels and gates. An unknown word in one is an error, because "missing" would change its meaning. */
+  readonly flags?: readonly string[];
+}

@@ -1,0 +1,106 @@
+import { foldName } from './column-names.ts';
+import type { Layout } from './layout.ts';
+import { spellNumber } from './number-spelling.ts';
+import { numericTimes } from './numeric-times.ts';
+import type { ReadOptions } from './options.ts';
+import { FileProblem, isBlank, quoted, type Sheet, tidy } from './sheet.ts';
+import { evenTimes, type TimeColumn, writtenTimes } from './time-column.ts';
+import { spellTime } from './time-spelling.ts';
+
+const SUMMARY =
+  /^(?:grand |sub)?(?:totals?|sum|summe|average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|std ?dev):?$/i;
+
+/**
+ * Visits the rows that hold readings, passing over units, notes and totals, and returns their times in file order.
+ * A row with numbers and no readable time is an error, never skipped.
+ */
+export async function scanReadings(
+  sheet: Sheet,
+  layout: Layout,
+  options: ReadOptions,
+  notes: string[],
+  visit: (row: number, cells: readonly string[], line: number) => void,
+): Promise<Float64Array> {
+  const times = openTimes(layout, options);
+  const width = layout.names.length;
+  const headerLine = layout.header?.line ?? 0;
+  const passedOver = { count: 0, firstLine: 0 };
+  let rows = 0;
+  await sheet.scan((cells, line) => {
+    if (line <= headerLine) return;
+    const isTimed = (options.interval === undefined || !isRemark(cells, layout)) && times.add(rows, cells, line);
+    if (isTimed) {
+      if (cells.length > width && !isBlank(cells.slice(width))) throw tooManyCells(cells.length, width, line);
+      visit(rows, cells, line);
+      rows += 1;
+      return;
+    }
+    checkRepeatedHeader(cells, layout, line);
+    const timeCell = tidy(cells[layout.time?.at ?? 0]);
+    const describesColumns = rows === 0 && !/\d/.test(timeCell);
+    if (!describesColumns && !isRemark(cells, layout)) throw unreadableTime(cells, layout, line);
+    passedOver.count += 1;
+    passedOver.firstLine ||= line;
+  });
+  if (rows === 0) throw new FileProblem('there are no rows of readings below the header.');
+  if (passedOver.count > 0) {
+    notes.push(
+      `${passedOver.count} row(s) of units, notes or totals are left out, the first on line ${passedOver.firstLine}.`,
+    );
+  }
+  return times.finish(rows, notes);
+}
+
+function openTimes({ time, names, contents, sample }: Layout, options: ReadOptions): TimeColumn {
+  if (options.interval !== undefined) return evenTimes(options.interval);
+  if (!time) {
+    const [{ cells, line }] = sample;
+    throw new FileProblem(
+      `no column holds dates (this row starts with ${quoted(tidy(cells[0]))}). Write times as 2027-01-31 14:05:00, name their column with --time, or give the time between rows, as in --interval 15m.`,
+      line,
+    );
+  }
+  if (contents[time.at] === 'number') return numericTimes(names[time.at], time.at, options);
+  return writtenTimes(names[time.at], time.at, time.clockAt, options);
+}
+
+/** A comment, a total, or a row with words and no number. */
+function isRemark(cells: readonly string[], { contents }: Layout): boolean {
+  const texts = cells.map(tidy);
+  if (texts.some((text, at) => contents[at] === 'date' && spellTime(text)?.date) && !contents.includes('clock')) {
+    return false;
+  }
+  const kinds = texts.map((text) => spellNumber(text).kind);
+  if (texts[0].startsWith('#') && kinds[0] !== 'missing') return true;
+  if (texts.some((text) => SUMMARY.test(text))) return true;
+  const hasValue = kinds.some((kind) => kind === 'number' || kind === 'state');
+  const isAllMissing = kinds.every((kind) => kind === 'missing');
+  return !hasValue && !(isAllMissing && !contents.includes('date'));
+}
+
+/** Files joined end to end repeat their header, which is harmless while the columns stay the same. */
+function checkRepeatedHeader(cells: readonly string[], { header, sample, time }: Layout, line: number): void {
+  if (!header || line < sample[0].line) return;
+  const written = cells.map((cell) => foldName(tidy(cell)));
+  const expected = header.cells.map((cell) => foldName(tidy(cell)));
+  const firstName = expected[time?.at ?? 0];
+  if (firstName !== '' && written.includes(firstName) && written.some((name, at) => name !== (expected[at] ?? ''))) {
+    throw new FileProblem('a second header, with other columns, starts here. Split the file at this line.', line);
+  }
+}
+
+function unreadableTime(cells: readonly string[], { time }: Layout, line: number): FileProblem {
+  const written = [time?.at, time?.clockAt]
+    .map((at) => (at === undefined ? '' : tidy(cells[at])))
+    .join(' ')
+    .trim();
+  const problem = written === '' ? 'this row has readings but no time' : `${quoted(written)} is not a time`;
+  return new FileProblem(`${problem}. Write it as 2027-01-31 14:05:00, or remove the row.`, line);
+}
+
+function tooManyCells(count: number, width: number, line: number): FileProblem {
+  return new FileProblem(
+    `this row has ${count} cells, but the header has ${width}. Name every column, and put quotes around any value that contains the separator, such as a decimal comma.`,
+    line,
+  );
+}

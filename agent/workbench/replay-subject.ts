@@ -1,0 +1,55 @@
+import { dirname, resolve } from 'node:path';
+import { InputError } from '../../foundation/errors.ts';
+import { readUserFile } from '../../foundation/files.ts';
+import { suggest } from '../../foundation/suggestion.ts';
+import type { Model } from '../../models/model.ts';
+import { decodeModel, MOST_MODEL_BYTES } from '../../models/model-file.ts';
+import type { InputLabel } from '../../models/pipeline/contract.ts';
+import { YamlSource } from '../config/yaml-source.ts';
+import { addressOf } from '../monitors/point-address.ts';
+import { readMonitors } from '../monitors/section.ts';
+import { readPolling } from '../polling/section.ts';
+
+export interface SubjectOptions {
+  readonly model?: string;
+  readonly monitor?: string;
+  readonly config?: string;
+}
+
+/** What a file is replayed through. */
+export interface Subject {
+  readonly model: Model;
+  /** What the columns are expected to be called. */
+  readonly inputs: readonly InputLabel[];
+  /** The files that it came from. */
+  readonly paths: readonly string[];
+}
+
+export function loadSubject({ model: modelPath, monitor: name, config }: SubjectOptions): Subject {
+  if (modelPath !== undefined && name === undefined && config === undefined) {
+    const model = decodeModel(readUserFile(modelPath, MOST_MODEL_BYTES / 2 ** 20), modelPath);
+    return { model, inputs: model.inputs.map((input) => ({ name: input })), paths: [modelPath] };
+  }
+  if (modelPath !== undefined || name === undefined) {
+    throw new InputError('Say what to replay: either --model MODEL, or -c FILE --monitor NAME.');
+  }
+  return loadMonitor(config ?? 'picket.yaml', name);
+}
+
+/** Reads only the sections that a replay needs, because the uplinks' secrets are not at hand at a desk. */
+function loadMonitor(path: string, name: string): Subject {
+  const source = new YamlSource(path);
+  const polling = readPolling(source);
+  const monitors = source.finish(readMonitors(source, polling));
+  const monitor = monitors.find((candidate) => candidate.name === name);
+  if (!monitor) {
+    const names = monitors.map((other) => other.name);
+    throw new InputError(`${path} has no monitor "${name}". ${suggest(name, names)}`);
+  }
+  const modelFile = source.peek(['monitors', name, 'model']);
+  return {
+    model: monitor.model,
+    inputs: monitor.inputs.map((point) => addressOf(point, polling.devices)),
+    paths: modelFile === undefined ? [path] : [path, resolve(dirname(path), String(modelFile))],
+  };
+}

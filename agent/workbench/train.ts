@@ -1,0 +1,67 @@
+import { formatDuration } from '../../foundation/duration.ts';
+import { InputError } from '../../foundation/errors.ts';
+import { kindNamed } from '../../models/detectors/kinds.ts';
+import { encodeModel } from '../../models/model-file.ts';
+import { type TrainingRun, train } from '../../models/pipeline/train.ts';
+import { parseSettings } from '../../models/pipeline/training-settings.ts';
+import type { DataOptions } from '../cli/data-options.ts';
+import { counted } from '../cli/output.ts';
+import { matchNames } from '../datafiles/column-names.ts';
+import { openDataFile } from '../datafiles/data-file.ts';
+import { printable } from '../log.ts';
+import { checkOutput, writeWhole } from './output-file.ts';
+import { printNotes, progressOf } from './progress.ts';
+import { columnList, readOptionsOf, settingsOf } from './typed-options.ts';
+
+export interface TrainOptions extends DataOptions {
+  readonly kind: string;
+  readonly out: string;
+  readonly columns?: string;
+  readonly label?: string;
+  readonly when?: string;
+  readonly set?: readonly string[];
+}
+
+export async function trainOnFiles(paths: readonly string[], options: TrainOptions): Promise<void> {
+  const kind = kindNamed(options.kind);
+  const settings = settingsOf(options.set ?? []);
+  // A mistyped setting is reported before a long read.
+  parseSettings(kind, settings);
+  checkOutput('--out', options.out, paths);
+
+  const runs: TrainingRun[] = [];
+  for (const path of paths) runs.push(await readRun(path, runs[0]?.table.columns, options));
+  const { model, notes } = train(runs, { kind, settings, gate: options.when, onProgress: progressOf('Training') });
+  printNotes(notes);
+  await writeWhole(options.out, encodeModel(model));
+
+  const rows = runs.reduce((sum, run) => sum + run.table.times.length, 0);
+  const gate = model.gate ? ` while ${model.gate.column} is on` : '';
+  const source = `${counted(rows, 'row')} at one every ${formatDuration(model.interval)}`;
+  console.log(printable(`Wrote ${options.out}: ${model.kind} on ${model.inputs.join(', ')}${gate}, from ${source}.`));
+}
+
+/** The first file settles the model's `inputs`; later files must have them too, in any order. */
+async function readRun(
+  path: string,
+  inputs: readonly string[] | undefined,
+  options: TrainOptions,
+): Promise<TrainingRun> {
+  const { label, when } = options;
+  const file = await openDataFile(path, { ...readOptionsOf(options), onProgress: progressOf(`Reading ${path}`) });
+  const columns = inputs ?? (options.columns === undefined ? undefined : columnList(options.columns, file.columns));
+  if (label !== undefined && matchNames(label, columns ?? []).length > 0) {
+    throw new InputError(`"${label}" is the --label, so it cannot be an input too. Take it out of --columns.`);
+  }
+  const { table, flags, notes } = await file.read({
+    columns,
+    flags: [label, when].filter((name) => name !== undefined),
+  });
+  printNotes(notes, path);
+  return {
+    table: { ...table, columns: inputs ?? table.columns },
+    // An empty label is NaN, which is not abnormal: people mark only the faults.
+    abnormal: label === undefined ? undefined : Uint8Array.from(flags[0], (value) => (value ? 1 : 0)),
+    gate: when === undefined ? undefined : flags.at(-1),
+  };
+}
