@@ -1,17 +1,34 @@
 import type { z } from 'zod';
 import { gatewaySchema } from '../../agent/config/gateway.ts';
 import { monitorSchema } from '../../agent/monitors/section.ts';
-import { BUS_SCHEMAS, deviceSchema, pointSchema } from '../../agent/polling/section.ts';
+import { deviceSchema, pointSchema } from '../../agent/polling/device-section.ts';
+import type { Driver } from '../../agent/polling/driver.ts';
+import { DRIVERS } from '../../agent/polling/drivers.ts';
 import { mqttSchema } from '../../agent/uplinks/mqtt/config.ts';
 import { KINDS } from '../../models/detectors/kinds.ts';
 import { sharedSettings } from '../../models/pipeline/training-settings.ts';
 import { keyTable } from './key-table.ts';
 
-const SECTIONS: readonly (readonly [title: string, schema: z.ZodType])[] = [
+type Section = readonly [title: string, schema: z.ZodType];
+
+function driverSections(driver: Driver): Section[] {
+  const types = Object.keys(driver.busSchemas)
+    .map((type) => `\`${type}\``)
+    .join(', ');
+  return [
+    ...Object.entries(driver.busSchemas).map(
+      ([type, schema]): Section => [`\`buses.NAME\`, of type \`${type}\``, schema],
+    ),
+    [`More keys of a device on ${types}`, driver.deviceSchema],
+    [`More keys of a point on ${types}`, driver.pointSchema],
+  ];
+}
+
+const SECTIONS: readonly Section[] = [
   ['`gateway`', gatewaySchema],
-  ...Object.entries(BUS_SCHEMAS).map(([type, schema]) => [`\`buses.NAME\`, of type \`${type}\``, schema] as const),
   ['`devices.NAME`', deviceSchema],
   ['`devices.NAME.points.NAME`', pointSchema],
+  ...DRIVERS.flatMap(driverSections),
   ['`monitors.NAME`', monitorSchema],
   ['Settings of every kind that learns', sharedSettings],
   ...KINDS.map(({ name, settings }) => [`Settings of kind \`${name}\``, settings] as const),

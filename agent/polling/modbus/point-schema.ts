@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { addressWidth, type ModbusPoint } from '../../drivers/modbus/point.ts';
-import { ADDRESS_COUNT, holdsBits, TABLES } from '../../drivers/modbus/request.ts';
-import { rawSentinels } from '../../drivers/modbus/sentinel.ts';
-import { BYTE_ORDERS, BYTE_WIDTH, VALUE_TYPES } from '../../drivers/modbus/value-codec.ts';
-import { choice } from '../../foundation/choice.ts';
-import type { ConfigSource, Path } from '../config/source.ts';
+import type { PointInfo } from '../../../drivers/frame.ts';
+import { addressWidth, type ModbusPoint } from '../../../drivers/modbus/point.ts';
+import { ADDRESS_COUNT, holdsBits, TABLES } from '../../../drivers/modbus/request.ts';
+import { rawSentinels } from '../../../drivers/modbus/sentinel.ts';
+import { BYTE_ORDERS, BYTE_WIDTH, VALUE_TYPES } from '../../../drivers/modbus/value-codec.ts';
+import { choice } from '../../../foundation/choice.ts';
+import type { Reject } from '../driver.ts';
 
 const LAST_ADDRESS = ADDRESS_COUNT - 1;
 const ADDRESS_RANGE = `must be between 0 and ${LAST_ADDRESS}: the number on the wire, where a manual's 400001 is 0`;
@@ -46,33 +47,27 @@ export const pointSchema = z.strictObject({
     )
     .optional()
     .describe('Raw values, before scaling, by which the device means "no value".'),
-  unit: z.string().max(40).optional().describe('The unit of the scaled value, for messages and exports.'),
 });
 
-type TypedPoint = z.output<typeof pointSchema>;
+export type TypedPoint = z.output<typeof pointSchema>;
 type Mistake = readonly [key: keyof TypedPoint, message: string];
 
-/** The point at `path`, whose last step is its name, or undefined once its mistakes are recorded. */
-export function readPoint(source: ConfigSource, path: Path, device: string): ModbusPoint | undefined {
-  const typed = source.read(path, pointSchema);
-  if (!typed) return undefined;
-  const name = String(path.at(-1));
-  const mistakes = [...contradictions(typed)];
+export function buildPoint(typed: TypedPoint & PointInfo, reject: Reject): ModbusPoint {
+  for (const [key, message] of contradictions(typed)) reject(key, message);
   const { type = 'uint16', order = 'ABCD', invert = false, scale = 1, offset = 0 } = typed;
 
   const width = addressWidth({ table: typed.table, type });
   if (typed.address + width > ADDRESS_COUNT) {
-    mistakes.push(['address', `takes ${width} registers, so it runs past the last address, ${LAST_ADDRESS}.`]);
+    reject('address', `takes ${width} registers, so it runs past the last address, ${LAST_ADDRESS}.`);
   }
   const invalid = (typed.invalid ?? []).flatMap((value) => {
     const raw = rawSentinels(typeof value === 'string' ? BigInt(value) : value, type);
     const advice = BYTE_WIDTH[type] === 8 ? 'Put a 64-bit pattern in quotes.' : 'Give the raw value, before scaling.';
-    if (raw.length === 0) mistakes.push(['invalid', `lists ${value} as invalid, which no ${type} can be. ${advice}`]);
+    if (raw.length === 0) reject('invalid', `lists ${value} as invalid, which no ${type} can be. ${advice}`);
     return raw;
   });
 
-  for (const [key, message] of mistakes) source.reject([...path, key], `point "${device}.${name}" ${message}`);
-  return mistakes.length > 0 ? undefined : { ...typed, name, type, order, invert, scale, offset, invalid };
+  return { ...typed, type, order, invert, scale, offset, invalid };
 }
 
 function* contradictions(point: TypedPoint): Generator<Mistake> {

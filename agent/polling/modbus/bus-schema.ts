@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { choice } from '../../foundation/choice.ts';
+import { choice } from '../../../foundation/choice.ts';
 
 export const tcpBusSchema = z.strictObject({
   type: choice(['modbus-tcp']).describe('Modbus TCP, over one connection that the devices of the bus share.'),
@@ -31,4 +31,3 @@ export const BUS_SCHEMAS = { 'modbus-tcp': tcpBusSchema, 'modbus-rtu': rtuBusSch
 
 export type BusType = keyof typeof BUS_SCHEMAS;
 export type BusSettings = z.output<(typeof BUS_SCHEMAS)[BusType]>;
-export type BusConfig = BusSettings & { readonly name: string };
