@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '../..');
 
-export function writeAtomically(path: string, contents: string): void {
+export function writeAtomically(path: string, contents: string | Uint8Array): void {
   replace(path, (partial) => writeFileSync(partial, contents, { mode: 0o644, flush: true }));
 }
 
