@@ -14,3 +14,15 @@ export function quantile(sorted: Float64Array, share: number): number {
 export function mean(values: Float64Array): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
+
+/** The smallest step that the sensor is seen to take. For one that never moved, a guess from its size. */
+export function resolutionOf(values: ArrayLike<number>): number {
+  const sorted = sortedFinite(values);
+  const size = Math.abs(quantile(sorted, 0.5)) || 1;
+  let finest = Infinity;
+  for (let rank = 1; rank < sorted.length; rank++) {
+    const step = sorted[rank] - sorted[rank - 1];
+    if (step > 1e-9 * size && step < finest) finest = step;
+  }
+  return Number.isFinite(finest) ? finest : 1e-3 * size;
+}

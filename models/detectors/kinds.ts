@@ -1,10 +1,12 @@
 import { InputError } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
 import type { Kind } from './detector.ts';
+import { discord } from './discord/discord.ts';
 import { limit } from './limit.ts';
+import { sensorCheck } from './sensor-check/sensor-check.ts';
 import { state } from './state.ts';
 
-export const KINDS: readonly Kind[] = [limit, state];
+export const KINDS: readonly Kind[] = [limit, state, sensorCheck, discord];
 
 export const KIND_NAMES: readonly string[] = KINDS.map((kind) => kind.name);
 

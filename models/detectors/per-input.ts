@@ -1,0 +1,76 @@
+import type { InputLabel } from '../pipeline/contract.ts';
+import type { Detector, Row } from './detector.ts';
+
+/** Scores one input by itself. */
+export interface InputScorer<State> {
+  /** Takes a good reading, `steps` intervals after the previous one. NaN if it cannot be judged yet. */
+  score(value: number, steps: number): number;
+  /** The score of a row in which only other inputs were seen; NaN if that says nothing. */
+  scoreAbsence(rows: number): number;
+  describe(label: InputLabel): string;
+  readonly state: State;
+}
+
+export interface PerInputState<State> {
+  readonly scorers: State[];
+  /** For each input, since its last reading. */
+  readonly steps: Float64Array;
+  readonly absentRows: Float64Array;
+}
+
+/** A detector whose score is that of its worst input. */
+export function perInput<State>(
+  scorers: InputScorer<State>[],
+  saved?: PerInputState<State>,
+): Detector<PerInputState<State>> {
+  const shares = new Float64Array(scorers.length).fill(NaN);
+  const steps = saved?.steps ?? new Float64Array(scorers.length).fill(Infinity);
+  const absentRows = saved?.absentRows ?? new Float64Array(scorers.length);
+  return {
+    shares,
+    state: { scorers: scorers.map((scorer) => scorer.state), steps, absentRows },
+    describe: (input, label) => scorers[input].describe(label),
+    score(row) {
+      let worst = NaN;
+      for (let input = 0; input < scorers.length; input++) {
+        const value = row.values[input];
+        steps[input] += row.steps;
+        if (Number.isNaN(value)) {
+          shares[input] = scorers[input].scoreAbsence(++absentRows[input]);
+        } else {
+          shares[input] = scorers[input].score(value, steps[input]);
+          steps[input] = 0;
+          absentRows[input] = 0;
+        }
+        if (shares[input] > worst || Number.isNaN(worst)) worst = shares[input];
+      }
+      return worst;
+    },
+  };
+}
+
+/** One input's good readings, each with the intervals since the one before. */
+export interface Series {
+  readonly values: number[];
+  readonly steps: number[];
+  /** The most rows in a row that held only other inputs. */
+  readonly longestAbsence: number;
+}
+
+export function seriesOf(rows: readonly Row[], input: number): Series {
+  const series = { values: [] as number[], steps: [] as number[], longestAbsence: 0 };
+  let steps = Infinity;
+  let absentRows = 0;
+  for (const row of rows) {
+    steps += row.steps;
+    if (Number.isNaN(row.values[input])) {
+      series.longestAbsence = Math.max(series.longestAbsence, ++absentRows);
+      continue;
+    }
+    series.values.push(row.values[input]);
+    series.steps.push(steps);
+    steps = 0;
+    absentRows = 0;
+  }
+  return series;
+}
