@@ -133,7 +133,7 @@ export class Checker implements InputScorer<CheckerState> {
   /** A spike and a step start alike. A spike's alarm ends when the signal is back, a step's after `STEP_ROWS`. */
   private testJump(value: number, spread: number): void {
     const { state } = this;
-    const { habits, motion } = state;
+    const { motion } = state;
     const limit = Math.max(JUMP_FACTOR * this.usual('jump'), ROUGH_JUMP_FACTOR * spread);
     const displacement = state.stepRows > 0 ? Math.abs(value - state.jumpedFrom) / state.jumpLimit : 0;
     if (displacement > this.threshold) {
