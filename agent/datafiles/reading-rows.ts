@@ -24,6 +24,9 @@ export async function scanReadings(
   const times = openTimes(layout, options);
   const width = layout.names.length;
   const headerLine = layout.header?.line ?? 0;
+  // Some programs leave off empty cells at the end. Where rows are full, a short one has been cut or has slipped.
+  const fullRows = layout.sample.filter(({ cells }) => cells.length >= width).length;
+  const areRowsFull = fullRows >= 0.75 * layout.sample.length;
   const passedOver = { count: 0, firstLine: 0 };
   let rows = 0;
   await sheet.scan((cells, line) => {
@@ -31,6 +34,7 @@ export async function scanReadings(
     const isTimed = (options.interval === undefined || !isRemark(cells, layout)) && times.add(rows, cells, line);
     if (isTimed) {
       if (cells.length > width && !isBlank(cells.slice(width))) throw tooManyCells(cells.length, width, line);
+      if (cells.length < width && cells.length > 1 && areRowsFull) throw tooFewCells(cells.length, width, line);
       visit(rows, cells, line);
       rows += 1;
       return;
@@ -74,8 +78,10 @@ function isRemark(cells: readonly string[], { contents }: Layout): boolean {
   if (texts[0].startsWith('#') && kinds[0] !== 'missing') return true;
   if (texts.some((text) => SUMMARY.test(text))) return true;
   const hasValue = kinds.some((kind) => kind === 'number' || kind === 'state');
-  const isAllMissing = kinds.every((kind) => kind === 'missing');
-  return !hasValue && !(isAllMissing && !contents.includes('date'));
+  // Without dates a row's place is its time, so a row of NaN or Bad must keep its place.
+  const saysMissing = texts.some((text, at) => kinds[at] === 'missing' && /[a-z]/i.test(text));
+  const isGap = !contents.includes('date') && (saysMissing || kinds.every((kind) => kind === 'missing'));
+  return !hasValue && !isGap;
 }
 
 /** Files joined end to end repeat their header, which is harmless while the columns stay the same. */
@@ -101,6 +107,13 @@ function unreadableTime(cells: readonly string[], { time }: Layout, line: number
 function tooManyCells(count: number, width: number, line: number): FileProblem {
   return new FileProblem(
     `this row has ${count} cells, but the header has ${width}. Name every column, and put quotes around any value that contains the separator, such as a decimal comma.`,
+    line,
+  );
+}
+
+function tooFewCells(count: number, width: number, line: number): FileProblem {
+  return new FileProblem(
+    `this row has ${count} cells, but the others have ${width}. Remove it if it was cut off, or add separators for its empty cells.`,
     line,
   );
 }

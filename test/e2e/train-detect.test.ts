@@ -62,7 +62,8 @@ test('labelled rows and stopped rows leave no trace in the model', async () => {
     await run(`train ${name}.csv --kind sensor-check --label fault --when pump --out ${name}.model`);
   expect(read('a.model')).toContain('"inputs":["level"]');
   expect(read('a.model')).toBe(read('b.model'));
-  expect((await run('detect a.csv --model a.model')).stdout).toContain('4 alarms');
+  // Of the four faults, the third falls while the pump is stopped.
+  expect((await run('detect a.csv --model a.model')).stdout).toContain('3 alarms');
 });
 
 test("columns are matched where there is no doubt, and otherwise it is the user's choice", async () => {

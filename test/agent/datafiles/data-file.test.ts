@@ -158,6 +158,7 @@ describe('a refusal names the place and the cause', () => {
     ['a damaged number', levels(['1', 'about 2', '3']), /:3: "about 2" in column "level"/],
     ['a doubtful comma', levels(['1,234', '2,345']), /:2: .*--decimal/],
     ['a bare decimal comma', `${FILE}2024-03-06 00:15,1,5,2`, /:5: this row has 4 cells/],
+    ['a row that was cut off', `${FILE}2024-03-06 00:15,1`, /:5: this row has 2 cells/],
     ['a stray quote', FILE.replace('2.25', '"2.25'), /:3: a quote/],
     ['a changed header', `${FILE}time,flow,level\n2024-03-07 00:00,1,2`, /:5: a second header/],
     ['lost seconds', timed(Array(6).fill('2024-03-05 10:00')), /repeat a time/],
