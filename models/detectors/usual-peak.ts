@@ -3,6 +3,8 @@ import { quantile, sortedFinite } from '../statistics.ts';
 
 const BLOCKS = 32;
 const SHORTEST_BLOCK = 16;
+const ROUTINE_BLOCKS = 6;
+const ROUTINE_RATIO = 2;
 /** One in this many blocks with an alarm is learnt: a spell of faults moves nothing, yet a new normal gets in at last. */
 const ALARMED_BLOCK_STRIDE = 8;
 
@@ -27,6 +29,18 @@ export type UsualPeak = z.infer<typeof usualPeakSchema>;
 export function newUsualPeak(rows: number, share: number): UsualPeak {
   const blockRows = Math.max(SHORTEST_BLOCK, Math.floor(rows / BLOCKS));
   return { level: 0, share, blockRows, maxima: [], openMaximum: 0, openRows: 0, openAlarmed: false, alarmedBlocks: 0 };
+}
+
+/**
+ * For the end of training. What towered over the usual in six blocks or more is routine, such as a pump's starts,
+ * rather than a few faults: from now on the level takes it in.
+ */
+export function admitRoutine(peak: UsualPeak): void {
+  const sorted = sortedFinite(peak.maxima);
+  const routine = sorted[sorted.length - ROUTINE_BLOCKS];
+  if (!(routine > ROUTINE_RATIO * peak.level)) return;
+  peak.share = 1 - (ROUTINE_BLOCKS - 2) / sorted.length;
+  peak.level = quantile(sorted, peak.share);
 }
 
 export function observe(peak: UsualPeak, value: number, alarmed = false): void {

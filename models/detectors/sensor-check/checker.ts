@@ -10,6 +10,7 @@ import { type Motion, move, newMotion, RATE_ROWS, SPREAD_ROWS } from './motion.t
 const JUMP_FACTOR = 6;
 const DRIFT_FACTOR = 8;
 const FLAT_FACTOR = 4;
+const COARSE_FLAT_FACTOR = 16;
 const WIDENED_FACTOR = 6;
 const COLLAPSED_FACTOR = 10;
 const ABSENCE_FACTOR = 4;
@@ -150,7 +151,10 @@ export class Checker implements InputScorer<CheckerState> {
 
   private testStuck(): number {
     const { habits, motion } = this.state;
-    const flat = motion.repeats / (FEWEST_FLAT_ROWS + FLAT_FACTOR * habits.repeats.level);
+    // A sensor that often repeats itself is coarse, and lies flat far longer than usual when its signal turns.
+    const usualRepeats = habits.repeats.level;
+    const factor = Math.min(COARSE_FLAT_FACTOR, FLAT_FACTOR + usualRepeats / 2);
+    const flat = motion.repeats / (FEWEST_FLAT_ROWS + factor * usualRepeats);
     const usualStillness = habits.stillness.level || Infinity;
     const collapsed = stillnessOf(habits, motion) / (COLLAPSED_FACTOR * usualStillness) || 0;
     this.test(motion.repeats >= SPREAD_ROWS / 2 ? 'flat line' : 'collapsed spread', collapsed);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { quantile, resolutionOf, sortedFinite } from '../../statistics.ts';
 import type { Series } from '../per-input.ts';
-import { newUsualPeak, observe, usualPeakSchema } from '../usual-peak.ts';
+import { admitRoutine, newUsualPeak, observe, usualPeakSchema } from '../usual-peak.ts';
 import { type Motion, move, newMotion } from './motion.ts';
 
 const USUAL_SHARE = 0.75;
@@ -78,6 +78,7 @@ export function learnHabits({ values, steps, longestAbsence }: Series): Habits {
     move(motion, value, steps[row]);
     if (!isResting(habits, motion)) follow(habits, motion);
   });
+  for (const peak of [habits.jump, habits.drift, habits.spread]) admitRoutine(peak);
   return habits;
 }
 

@@ -52,3 +52,8 @@ test('a few faults in training do not blind it', () => {
   const spiked = from200((value, row) => (row === 0 ? value + 1 : value)).fill(2.25, 300);
   expect(replay(trained('sensor-check', [history]), [spiked]).messages).toHaveLength(2);
 });
+
+test('a step that training saw again and again is routine', () => {
+  const current = (seed) => healthy(3600, seed).map((value, row) => value + (row % 900 < 300 ? 0 : 30));
+  expect(replay(trained('sensor-check', [current(1)]), [current(2)]).messages).toEqual([]);
+});
