@@ -33,9 +33,3 @@ export function loadConfig(file: string): Config {
   const uplinks = readUplinks(source);
   return source.finish(gateway && { gateway, polling, monitors, uplinks });
 }
-
-/** For replaying a monitor at a desk, where the uplinks' secrets are not at hand. */
-export function loadMonitors(file: string): readonly MonitorConfig[] {
-  const source = new YamlSource(file);
-  return source.finish(readMonitors(source, readPolling(source)));
-}
