@@ -43,7 +43,8 @@ function walk(document: Document, path: Path): { node: unknown; offset: number }
 }
 
 export function readYamlDocument(file: string): YamlDocument {
-  const text = new TextDecoder().decode(readUserFile(file, MOST_MIB));
+  // Text pasted from a manual or an email has no-break spaces, which look like spaces but are not so to YAML.
+  const text = new TextDecoder().decode(readUserFile(file, MOST_MIB)).replaceAll('\u00a0', ' ');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, stringKeys: true });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;

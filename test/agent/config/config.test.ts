@@ -69,6 +69,7 @@ test.each([
 test('ways of typing that have one meaning give the same config', () => {
   const typed = `\ufeff${SOUND}`
     .replace('502', '"502"')
+    .replace('bus: ', 'bus:\u00a0')
     .replace('holding', 'Holding')
     .replace('[radar.level]', 'radar.level')
     .replace('30s', '30 sec')
