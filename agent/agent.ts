@@ -7,6 +7,7 @@ import type { Config } from './config/config.ts';
 import { serveControl } from './control/socket.ts';
 import { startMonitors } from './monitors/monitors.ts';
 import { startPolling } from './polling/polling.ts';
+import { LatestReadings } from './status/latest-readings.ts';
 import type { Status } from './status/status.ts';
 import { databaseBytes } from './store/database.ts';
 import { openStore } from './store/store.ts';
@@ -36,11 +37,13 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
   const { journal, states } = store;
   const alarms = new Alarms(journal, (event) => onEvent?.(event));
   const monitors = startMonitors(config.monitors, { devices: config.polling.devices, alarms, states, clock });
+  const latest = new LatestReadings();
   const polling = startPolling(config.polling, {
     clock,
     log,
     onFrame(frame) {
       store.add(frame);
+      latest.see(frame);
       monitors.see(frame);
       onFrame?.(frame);
     },
@@ -66,6 +69,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     running: true,
     started,
     devices: polling.health(),
+    points: latest.list(),
     monitors: monitors.health(),
     uplinks: uplinks.map(({ name, events, link }) => ({
       name,

@@ -14,7 +14,7 @@ export function createProgram(): Command {
   const program = new Command('picket')
     .description('Polls field instruments, keeps their readings, detects anomalies offline and forwards alarms.')
     .version(VERSION)
-    .showHelpAfterError('Add --help to see the options.')
+    .showHelpAfterError('A configuration file goes after -c. Add --help to see the options.')
     .exitOverride();
   for (const add of [addRun, addDemo, addCheck, addStatus, addExport, addEvents, addTrain, addDetect]) add(program);
   return program;

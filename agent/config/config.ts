@@ -11,6 +11,7 @@ export interface Config {
   readonly polling: PollingConfig;
   readonly monitors: readonly MonitorConfig[];
   readonly uplinks: readonly UplinkConfig[];
+  readonly warnings: readonly string[];
 }
 
 const SECTIONS = ['gateway', 'buses', 'devices', 'monitors', 'uplinks', 'web'];
@@ -31,5 +32,5 @@ export function loadConfig(file: string): Config {
   const polling = readPolling(source);
   const monitors = readMonitors(source, polling);
   const uplinks = readUplinks(source);
-  return source.finish(gateway && { gateway, polling, monitors, uplinks });
+  return source.finish(gateway && { gateway, polling, monitors, uplinks, warnings: source.warnings });
 }

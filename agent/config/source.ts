@@ -15,6 +15,8 @@ export interface ConfigSource {
   names(path: Path): string[];
   /** Records a mistake at the line of `path`. The message says what is wrong and what to try. */
   reject(path: Path, message: string): void;
+  /** Records a doubt that does not stop the agent. `check` prints it, and `run` logs it. */
+  warn(path: Path, message: string): void;
   /** Makes a path absolute, starting at this file's folder. */
   locate(file: string): string;
   /** The contents of a file that `path` names, or undefined once the mistake is recorded. */

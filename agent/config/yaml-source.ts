@@ -27,6 +27,7 @@ function valueAt(root: unknown, path: Path): unknown {
 }
 
 export class YamlSource implements ConfigSource {
+  readonly warnings: string[] = [];
   readonly #file: string;
   readonly #document: YamlDocument;
   readonly #mistakes: { readonly file: string; readonly line: number; readonly message: string }[] = [];
@@ -88,6 +89,10 @@ export class YamlSource implements ConfigSource {
   reject(path: Path, message: string): void {
     const sentence = /[.?]$/.test(message) ? message : `${message}.`;
     this.#mistakes.push({ file: this.#file, line: this.#document.lineOf(path), message: sentence });
+  }
+
+  warn(path: Path, message: string): void {
+    this.warnings.push(`${this.#file}:${this.#document.lineOf(path)}: ${message}`);
   }
 
   locate(file: string): string {

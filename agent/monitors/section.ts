@@ -9,6 +9,7 @@ import { ruleModel, withGate } from '../../models/pipeline/train.ts';
 import { PRIORITIES, type Priority } from '../alarms/event.ts';
 import type { ConfigSource, Path } from '../config/source.ts';
 import type { PollingConfig } from '../polling/section.ts';
+import { doubtsAboutInputs } from './input-doubts.ts';
 
 export const monitorSchema = z.strictObject({
   inputs: z.array(z.string()).min(1).describe("The points to watch, as `device.point`, in the model's column order."),
@@ -50,7 +51,11 @@ function slowestPoll(inputs: readonly string[], polling: PollingConfig): Millise
   return devices.length > 0 ? Math.max(...devices.map(({ every }) => every)) : SECOND;
 }
 
-function readPretrained(source: ConfigSource, path: Path): (MonitorKeys & { built: Model }) | undefined {
+function readPretrained(
+  source: ConfigSource,
+  path: Path,
+  polling: PollingConfig,
+): (MonitorKeys & { built: Model }) | undefined {
   const keys = source.read(path, monitorSchema);
   if (!keys?.model) return undefined;
   const { model: file, kind, inputs, when } = keys;
@@ -71,6 +76,8 @@ function readPretrained(source: ConfigSource, path: Path): (MonitorKeys & { buil
   if (model.gate && !when) {
     reject('model', `needs "when": ${file} was trained only while "${model.gate.column}" was on. Name that point.`);
   }
+  for (const doubt of doubtsAboutInputs(model, inputs, polling.devices))
+    source.warn([...path, 'inputs'], `monitor "${path[1]}" ${doubt}`);
   return { ...keys, built: when ? withGate(model, when) : model };
 }
 
@@ -104,7 +111,7 @@ export function readMonitors(source: ConfigSource, polling: PollingConfig): Moni
       source.reject(path, `monitor "${name}" needs a "kind", such as limit or state, or a "model" file.`);
       return [];
     }
-    const read = hasKey('model') ? readPretrained(source, path) : readRule(source, path, polling);
+    const read = hasKey('model') ? readPretrained(source, path, polling) : readRule(source, path, polling);
     return read ? { name, inputs: read.inputs, when: read.when, priority: read.priority, model: read.built } : [];
   });
 }

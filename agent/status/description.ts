@@ -1,7 +1,24 @@
 import { formatQuantity } from '../../foundation/quantity.ts';
 import { counted, titledTable } from '../cli/output.ts';
 import { printable } from '../log.ts';
-import type { Status } from './status.ts';
+import type { PointStatus, Status } from './status.ts';
+
+const MOST_POINTS_SHOWN = 60;
+
+function conditionOf(points: readonly PointStatus[]): string {
+  const missing = points.filter(({ quality }) => quality !== 'good').length;
+  if (missing === points.length) return 'no readings';
+  return missing === 0 ? 'ok' : `${missing} of ${points.length} missing`;
+}
+
+/** Missing values come first, so that a long list is never cut before them. */
+function pointRows(points: readonly PointStatus[]): string[][] {
+  const rows = points
+    .toSorted((a, b) => Number(a.value !== null) - Number(b.value !== null))
+    .map(({ point, value, unit, quality }) => [point, value === null ? quality : formatQuantity(value, unit, 6)]);
+  if (rows.length <= MOST_POINTS_SHOWN) return rows;
+  return [...rows.slice(0, MOST_POINTS_SHOWN), ['...', 'all are in --json']];
+}
 
 /** What is wrong comes first. */
 export function describeStatus(status: Status): string[] {
@@ -13,7 +30,7 @@ export function describeStatus(status: Status): string[] {
   ]);
   const devices = status.devices.map(({ name, polls, failed, skipped, problem }) => [
     name,
-    problem ? 'failing' : 'ok',
+    conditionOf(status.points.filter(({ point }) => point.startsWith(`${name}.`))),
     `${counted(polls, 'poll')}, ${failed} failed, ${skipped} skipped`,
     problem ?? '',
   ]);
@@ -21,9 +38,9 @@ export function describeStatus(status: Status): string[] {
     name,
     kind,
     state,
-    typeof score === 'number'
+    typeof score === 'number' && threshold > 0
       ? `score ${formatQuantity(score)}, threshold ${formatQuantity(threshold)}`
-      : 'no score yet',
+      : '',
   ]);
   const uplinks = status.uplinks.map(({ name, connected, backlog, problem }) => [
     name,
@@ -35,7 +52,13 @@ export function describeStatus(status: Status): string[] {
   return [
     `${status.gateway}: Picket ${status.version} is ${status.running ? `running since ${status.started}` : 'not running'}.`,
     ...titledTable('Standing alarms', alarms),
-    ...(status.running ? [...titledTable('Devices', devices), ...titledTable('Monitors', monitors)] : []),
+    ...(status.running
+      ? [
+          ...titledTable('Devices', devices),
+          ...titledTable('Points', pointRows(status.points)),
+          ...titledTable('Monitors', monitors),
+        ]
+      : []),
     ...titledTable('Uplinks', uplinks),
     '',
     `Store: ${(bytes / 2 ** 20).toFixed(1)} MiB, ${counted(status.seq, 'event')}.${problem ? ` Cannot write: ${problem}.` : ''}`,

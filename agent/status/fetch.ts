@@ -26,6 +26,7 @@ export async function fetchStatus(configFile: string): Promise<Status> {
     seq,
     alarms: journal?.standing ?? [],
     devices: [],
+    points: [],
     monitors: [],
     uplinks: source
       .names(['uplinks'])

@@ -1,3 +1,4 @@
+import type { QualityName } from '../../drivers/frame.ts';
 import type { StandingAlarm } from '../alarms/event.ts';
 import type { MonitorHealth } from '../monitors/monitors.ts';
 import type { DeviceHealth } from '../polling/polling.ts';
@@ -7,6 +8,14 @@ export interface UplinkStatus extends UplinkHealth {
   readonly name: string;
   /** Events not yet acknowledged. */
   readonly backlog: number;
+}
+
+export interface PointStatus {
+  readonly point: string;
+  readonly value: number | null;
+  readonly unit?: string;
+  readonly quality: QualityName;
+  readonly time: string;
 }
 
 /** What `picket status --json` prints. */
@@ -20,6 +29,8 @@ export interface Status {
   readonly seq: number;
   readonly alarms: readonly StandingAlarm[];
   readonly devices: readonly DeviceHealth[];
+  /** The latest reading of each point. */
+  readonly points: readonly PointStatus[];
   readonly monitors: readonly MonitorHealth[];
   readonly uplinks: readonly UplinkStatus[];
   readonly store: { readonly bytes: number; readonly problem?: string };

@@ -9,7 +9,7 @@ const UNIT = /\s*[([][^()[\]]*[)\]]$/;
  * Whether one name is the other plus a device or a unit: `river.stage` and `stage`, `Level [m]` and `level`.
  * Two devices or two units never match, so that no model judges the wrong pump, or feet as metres.
  */
-function isSameSignal(one: string, other: string): boolean {
+export function isSameSignal(one: string, other: string): boolean {
   const bare = (name: string): string => foldName(name).replace(DEVICE, '').replace(UNIT, '');
   const agreeOn = (part: RegExp): boolean => {
     const [first, second] = [one, other].map((name) => part.exec(foldName(name))?.[0].replace(/[\s()[\]]/g, ''));

@@ -9,6 +9,7 @@ import { counted } from '../cli/output.ts';
 import { matchNames } from '../datafiles/column-names.ts';
 import { openDataFile } from '../datafiles/data-file.ts';
 import { printable } from '../log.ts';
+import { isSameSignal } from './input-columns.ts';
 import { checkOutput, writeWhole } from './output-file.ts';
 import { printNotes, progressOf } from './progress.ts';
 import { columnList, readOptionsOf, settingsOf } from './typed-options.ts';
@@ -41,6 +42,12 @@ export async function trainOnFiles(paths: readonly string[], options: TrainOptio
   console.log(printable(`Wrote ${options.out}: ${model.kind} on ${model.inputs.join(', ')}${gate}, from ${source}.`));
 }
 
+/** `level` is enough for a column called `Level [m]`. */
+function withUnit(name: string, columns: readonly string[]): string {
+  const alike = columns.filter((column) => isSameSignal(name, column));
+  return alike.length === 1 ? alike[0] : name;
+}
+
 /** The first file settles the model's `inputs`; later files must have them too, in any order. */
 async function readRun(
   path: string,
@@ -49,7 +56,11 @@ async function readRun(
 ): Promise<TrainingRun> {
   const { label, when } = options;
   const file = await openDataFile(path, { ...readOptionsOf(options), onProgress: progressOf(`Reading ${path}`) });
-  const columns = inputs ?? (options.columns === undefined ? undefined : columnList(options.columns, file.columns));
+  const columns =
+    inputs ??
+    (options.columns === undefined
+      ? undefined
+      : columnList(options.columns, file.columns).map((name) => withUnit(name, file.columns)));
   if (label !== undefined && matchNames(label, columns ?? []).length > 0) {
     throw new InputError(`"${label}" is the --label, so it cannot be an input too. Take it out of --columns.`);
   }

@@ -10,6 +10,8 @@ export function addCheck(program: Command): void {
     .action(async (options: ConfigOption) => {
       const { loadConfig } = await import('../../config/config.ts');
       const { summarise } = await import('../../config/summary.ts');
-      await printLines([`${options.config} is valid.`, ...summarise(loadConfig(options.config))]);
+      const config = loadConfig(options.config);
+      for (const warning of config.warnings) console.error(`Warning: ${warning}`);
+      await printLines([`${options.config} is valid.`, ...summarise(config)]);
     });
 }

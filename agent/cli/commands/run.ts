@@ -19,6 +19,7 @@ export function addRun(program: Command): void {
 
       const config = loadConfig(options.config);
       const log = stderrLog(options.verbose ?? false);
+      for (const warning of config.warnings) log.warn(warning);
       const agent = await startAgent(config, {
         clock: systemClock(),
         log,

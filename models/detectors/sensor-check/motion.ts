@@ -54,6 +54,9 @@ export function move(motion: Motion, value: number, elapsed: number): void {
   const origin = Math.max(0, last - RATE_ROWS);
   let span = 0;
   for (let row = origin + 1; row <= last; row++) span += steps[row];
-  motion.drift = Math.abs(value - values[origin]) * Math.min(1, RATE_ROWS / span);
+  // The median of three, or a spike would come back as a drift when it reaches the far end of the stretch.
+  const [before, from, after] = [values[Math.max(0, origin - 1)], values[origin], values[Math.min(last, origin + 1)]];
+  const start = Math.max(Math.min(before, from), Math.min(Math.max(before, from), after));
+  motion.drift = Math.abs(value - start) * Math.min(1, RATE_ROWS / span);
   motion.spread = spreadOf(motion);
 }

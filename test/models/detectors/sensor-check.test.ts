@@ -57,3 +57,7 @@ test('a step that training saw again and again is routine', () => {
   const current = (seed) => healthy(3600, seed).map((value, row) => value + (row % 900 < 300 ? 0 : 30));
   expect(replay(trained('sensor-check', [current(1)]), [current(2)]).messages).toEqual([]);
 });
+
+test('one spike is one alarm', () => {
+  expect(replay(model, [from200((value, row) => (row === 0 ? value + 10 : value))]).messages).toHaveLength(1);
+});

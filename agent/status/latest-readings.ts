@@ -1,0 +1,23 @@
+import { type Frame, type PointInfo, QUALITY_NAMES, Quality } from '../../drivers/frame.ts';
+import type { PointStatus } from './status.ts';
+
+export class LatestReadings {
+  readonly #frames = new Map<readonly PointInfo[], Frame>();
+
+  see(frame: Frame): void {
+    this.#frames.set(frame.points, frame);
+  }
+
+  list(): PointStatus[] {
+    return [...this.#frames.values()].flatMap(({ device, points, values, quality, time }) => {
+      const isoTime = new Date(time).toISOString();
+      return points.map(({ name, unit }, index) => ({
+        point: `${device}.${name}`,
+        value: quality[index] === Quality.good ? values[index] : null,
+        unit,
+        quality: QUALITY_NAMES[quality[index]],
+        time: isoTime,
+      }));
+    });
+  }
+}
