@@ -13,6 +13,8 @@ export const Quality = {
   invalid: 5,
   /** An integer that a double cannot hold exactly. */
   imprecise: 6,
+  /** The device answers, but its heartbeat has stalled; or a value that this one is computed from is too old. */
+  stale: 7,
 } as const;
 
 export type QualityName = keyof typeof Quality;
@@ -24,6 +26,10 @@ export interface PointInfo {
   /** Without the device's name. */
   readonly name: string;
   readonly unit?: string;
+  /** What its values are called, by value: `{ 0: 'stopped', 2: 'tripped' }`. */
+  readonly states?: Readonly<Record<string, string>>;
+  /** As a counter, how much it loses when it rolls over, in its scaled unit: 6553.6 for a uint16 scaled by 0.1. */
+  readonly wrapsAt?: number;
 }
 
 /** What one poll gives, in the order of the device's points. A value is NaN exactly when its quality is not good. */

@@ -22,6 +22,19 @@ export type DeviceOf<Keys, Point> = Keys & {
   readonly points: readonly Point[];
 };
 
+export interface BusOptions {
+  /** Sees every byte, for `read --trace`. */
+  readonly trace?: (direction: 'sent' | 'received', bytes: Uint8Array) => void;
+}
+
+/** What polling will ask of a bus. */
+export interface BusPlan {
+  /** By device: one line for each request of a poll, for people. */
+  readonly requests: ReadonlyMap<string, readonly string[]>;
+  /** By device: how long one poll holds the wire. Absent where the wire is no limit, as on Modbus TCP. */
+  readonly wireTimes?: ReadonlyMap<string, Milliseconds>;
+}
+
 export interface OpenBus<Device> {
   attach(device: Device): Instrument;
   /** Settles every running poll. */
@@ -43,6 +56,8 @@ export interface Driver<
   buildPoint(keys: PointKeys & PointInfo, reject: Reject): Point;
   /** Gets the points that were sound. */
   checkDevice(device: DeviceOf<Keys, Point>, bus: Bus, reject: Reject): void;
+  /** Opens nothing. */
+  plan(bus: Bus, devices: readonly DeviceOf<Keys, Point>[]): BusPlan;
   /** Returns at once. The port opens when a device first needs it, and again whenever it is lost. */
-  open(bus: Bus): OpenBus<DeviceOf<Keys, Point>>;
+  open(bus: Bus, options?: BusOptions): OpenBus<DeviceOf<Keys, Point>>;
 }
