@@ -1,3 +1,4 @@
+import { instrumentOf } from './device-instrument.ts';
 import { type DeviceHealth, type PollingParts, startPoller } from './poller.ts';
 import type { PollingConfig } from './section.ts';
 
@@ -12,8 +13,11 @@ export interface Polling {
 /** Each bus has its own link, so none waits for another. */
 export function startPolling(config: PollingConfig, parts: PollingParts): Polling {
   const buses = config.buses.map((bus) => ({ name: bus.name, link: bus.driver.open(bus) }));
+  const steady = (): number => parts.clock.steady();
   const pollers = buses.flatMap(({ name, link }) =>
-    config.devices.filter(({ bus }) => bus === name).map((device) => startPoller(device, link.attach(device), parts)),
+    config.devices
+      .filter(({ bus }) => bus === name)
+      .map((device) => startPoller(device, instrumentOf(device, link.attach(device), steady), parts)),
   );
   return {
     health: () => pollers.map((poller) => poller.health()),
