@@ -8,8 +8,17 @@ export interface LoopbackServer {
   close(): Promise<void>;
 }
 
-/** Listens on a free port that only this machine can reach. */
-export async function listenOnLoopback(onConnection: (socket: Socket) => void): Promise<LoopbackServer> {
+export interface ListenAddress {
+  readonly host: string;
+  /** 0 takes a free one. */
+  readonly port: number;
+}
+
+/** Listens on a free port that only this machine can reach, unless it is given another address. */
+export async function listenOnLoopback(
+  onConnection: (socket: Socket) => void,
+  { host, port }: ListenAddress = { host: '127.0.0.1', port: 0 },
+): Promise<LoopbackServer> {
   const sockets = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket);
@@ -17,7 +26,7 @@ export async function listenOnLoopback(onConnection: (socket: Socket) => void): 
     socket.on('error', () => {}).on('close', () => sockets.delete(socket));
     onConnection(socket);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, host), 'listening');
   return {
     port: (server.address() as AddressInfo).port,
     dropConnections() {

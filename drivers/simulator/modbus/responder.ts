@@ -5,11 +5,11 @@ import type { Unit } from './unit.ts';
 export type Responder = (unitId: number, request: Buffer) => Buffer | undefined;
 
 const TABLE_OF_FUNCTION: Readonly<Record<number, Table>> = { 1: 'coil', 2: 'discrete', 3: 'holding', 4: 'input' };
-const READ_REQUEST_LENGTH = 5;
+export const READ_REQUEST_LENGTH = 5;
 
 const ILLEGAL_FUNCTION = 1;
-const ILLEGAL_ADDRESS = 2;
-const ILLEGAL_VALUE = 3;
+export const ILLEGAL_ADDRESS = 2;
+export const ILLEGAL_VALUE = 3;
 
 /** Units by id. As on a serial line, nothing answers for an id that is absent. */
 export function responderOf(units: ReadonlyMap<number, Unit>): Responder {
