@@ -12,3 +12,10 @@ export function crc16(bytes: Uint8Array): number {
   for (let index = 0; index < bytes.length; index++) crc = (crc >>> 8) ^ REMAINDERS[(crc ^ bytes[index]) & 0xff];
   return crc;
 }
+
+export function withCrc(body: Buffer): Buffer {
+  const frame = Buffer.allocUnsafe(body.length + CRC);
+  frame.set(body);
+  frame.writeUInt16LE(crc16(body), body.length);
+  return frame;
+}

@@ -4,12 +4,11 @@ import { type Connect, Port } from '../ports/port.ts';
 import type { Framing, Purpose } from './framing.ts';
 import { Messages } from './messages.ts';
 import { dataLength, type Failure, type Outcome, type ReadRequest } from './request.ts';
+import type { LineSpeed } from './wire-time.ts';
 
-export interface Wire {
+export interface Wire extends LineSpeed {
   readonly connect: Connect;
   readonly framing: Framing;
-  /** Given for a serial line, which needs silence between frames and time to carry them. */
-  readonly characterTime?: Milliseconds;
 }
 
 /** The serial line specification asks for 3.5 characters of silence, and 1.75 ms above 19,200 baud. */
@@ -128,7 +127,7 @@ export class ModbusLink {
       const problem = 'the connection carried bytes that are not Modbus TCP';
       this.#settle?.({ quality: 'bad-reply', problem });
       this.#port.drop(problem);
-    } else if (received !== 'nothing') this.#settle?.(received);
+    } else if (Buffer.isBuffer(received)) this.#settle?.(received);
   }
 
   #giveUp({ unitId }: ReadRequest, timeout: Milliseconds): void {

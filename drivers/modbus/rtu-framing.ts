@@ -1,7 +1,7 @@
 import { crc16 } from './crc.ts';
 import type { Framing, Purpose, Received } from './framing.ts';
+import { ReplyMatcher } from './reply-matcher.ts';
 import { EXCEPTION_FLAG, type ReadRequest } from './request.ts';
-import { UnansweredRequests } from './unanswered.ts';
 
 /** Unit id, function code, and the byte count or exception code. */
 const HEADER = 3;
@@ -10,16 +10,17 @@ const EMPTY: Buffer = Buffer.alloc(0);
 
 /** Modbus RTU. USB adapters blur the silences between frames, so a reply is found by its header and CRC instead. */
 export class RtuFraming implements Framing {
-  readonly #unanswered = new UnansweredRequests();
+  readonly #matcher = new ReplyMatcher((frame) => this.onDropped?.(frame));
   #sent = EMPTY;
   #pending = EMPTY;
+  onDropped: Framing['onDropped'];
 
   probeBefore(request: ReadRequest): ReadRequest | undefined {
-    return this.#unanswered.probeBefore(request);
+    return this.#matcher.probeBefore(request);
   }
 
   wrap(request: ReadRequest, frame: Buffer, purpose: Purpose): Uint8Array {
-    this.#unanswered.add(request, frame[1], purpose);
+    this.#matcher.add(request, frame[1], purpose);
     this.#sent = frame;
     this.#pending = EMPTY;
     return frame;
@@ -27,7 +28,7 @@ export class RtuFraming implements Framing {
 
   receive(bytes: Buffer): Received {
     let rest = this.#pending.length > 0 ? Buffer.concat([this.#pending, bytes]) : bytes;
-    let reply: Buffer | undefined;
+    let reply: Buffer | 'repeat' | undefined;
     let sawNoise = false;
     while (rest.length >= HEADER) {
       // Some adapters echo the request, and an echo, or its first bytes, can pass for a reply.
@@ -37,12 +38,13 @@ export class RtuFraming implements Framing {
         rest = rest.subarray(overlap);
         continue;
       }
-      if (this.#unanswered.expects(rest[0], rest[1], rest[2])) {
+      if (this.#matcher.expects(rest[0], rest[1], rest[2])) {
         const length = HEADER + (rest[1] & EXCEPTION_FLAG ? 0 : rest[2]) + CRC;
         if (rest.length < length) break;
         const frame = rest.subarray(0, length);
         if (crc16(frame) === 0) {
-          if (this.#unanswered.credit(frame[0], frame[1], frame[2])) reply = frame;
+          const verdict = this.#matcher.match(frame);
+          if (verdict !== 'nothing' && !Buffer.isBuffer(reply)) reply = verdict;
           rest = rest.subarray(length);
           continue;
         }

@@ -1,4 +1,4 @@
-import { crc16 } from './crc.ts';
+import { withCrc } from './crc.ts';
 import type { Framing, Received } from './framing.ts';
 import type { ReadRequest } from './request.ts';
 
@@ -16,6 +16,7 @@ export class TcpFraming implements Framing {
   readonly #unanswered = new Set<number>();
   #latestId = 0;
   #pending = EMPTY;
+  onDropped: Framing['onDropped'];
 
   probeBefore(): undefined {
     return undefined;
@@ -52,7 +53,9 @@ export class TcpFraming implements Framing {
       if (protocol !== 0 || bodyLength < SHORTEST_BODY || bodyLength > LONGEST_BODY) return 'broken';
       const end = start + HEADER + bodyLength;
       if (end > stream.length) break;
-      if (this.#unanswered.delete(id) && id === this.#latestId) reply = withCrc(stream.subarray(start + HEADER, end));
+      const frame = withCrc(stream.subarray(start + HEADER, end));
+      if (this.#unanswered.delete(id) && id === this.#latestId) reply = frame;
+      else this.onDropped?.(frame);
       start = end;
     }
     this.#pending = start === stream.length ? EMPTY : stream.subarray(start);
@@ -65,11 +68,4 @@ export class TcpFraming implements Framing {
     this.#unanswered.clear();
     this.#pending = EMPTY;
   }
-}
-
-function withCrc(body: Buffer): Buffer {
-  const frame = Buffer.allocUnsafe(body.length + CRC);
-  frame.set(body);
-  frame.writeUInt16LE(crc16(body), body.length);
-  return frame;
 }

@@ -46,8 +46,11 @@ export class UnansweredRequests {
     const doubtful = owed.findLastIndex((entry) => looksAlike(entry.request, request));
     if (doubtful < 0) return undefined;
     const earlier = owed.slice(0, doubtful + 1);
+    const last = owed[owed.length - 1];
     for (const count of probeCounts(request)) {
       const probe = { ...request, address: Math.min(request.address, ADDRESS_COUNT - count), count };
+      // A device may ignore reads of one length, so a probe that went unanswered is followed by another kind.
+      if (last.purpose === 'probe' && looksAlike(last.request, probe)) continue;
       if (!earlier.some((entry) => looksAlike(entry.request, probe))) return probe;
     }
     return request;
@@ -56,6 +59,15 @@ export class UnansweredRequests {
   /** Whether a reply that starts with these three bytes fits any request. */
   expects(unitId: number, functionCode: number, byteCount: number): boolean {
     return this.#byUnit.get(unitId)?.some((entry) => fits(entry, functionCode, byteCount)) ?? false;
+  }
+
+  fitsLatest(unitId: number, functionCode: number, byteCount: number): boolean {
+    return this.#latest?.request.unitId === unitId && fits(this.#latest, functionCode, byteCount);
+  }
+
+  owesOne(unitId: number): boolean {
+    const owed = this.#owedBy(unitId);
+    return owed.length === 1 && owed[0].count === 1;
   }
 
   /** Credits a sound reply, and says whether it ends the wait for the latest request. */

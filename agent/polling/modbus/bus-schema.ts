@@ -26,8 +26,26 @@ export const rtuBusSchema = z.strictObject({
     .describe('The stop bits of each character.'),
 });
 
+export const asciiBusSchema = rtuBusSchema.extend({
+  type: choice(['modbus-ascii']).describe('Modbus ASCII on a serial line.'),
+  dataBits: z
+    .int()
+    .pipe(z.literal([7, 8]))
+    .default(8)
+    .describe('The data bits of each character. Many ASCII devices use 7, with even parity.'),
+});
+
+export const rtuOverTcpBusSchema = tcpBusSchema.extend({
+  type: choice(['modbus-rtu-over-tcp']).describe('Modbus RTU frames through a transparent serial device server.'),
+});
+
 /** By the value of `type`. */
-export const BUS_SCHEMAS = { 'modbus-tcp': tcpBusSchema, 'modbus-rtu': rtuBusSchema } as const;
+export const BUS_SCHEMAS = {
+  'modbus-tcp': tcpBusSchema,
+  'modbus-rtu': rtuBusSchema,
+  'modbus-ascii': asciiBusSchema,
+  'modbus-rtu-over-tcp': rtuOverTcpBusSchema,
+} as const;
 
 export type BusType = keyof typeof BUS_SCHEMAS;
 export type BusSettings = z.output<(typeof BUS_SCHEMAS)[BusType]>;

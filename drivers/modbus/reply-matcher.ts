@@ -1,0 +1,92 @@
+import type { Purpose } from './framing.ts';
+import { EXCEPTION_FLAG, type ReadRequest } from './request.ts';
+import { UnansweredRequests } from './unanswered.ts';
+
+/** Data that changed in this many replies running is not expected to repeat. */
+const RESTLESS = 32;
+/** Of one unit. Only a scan asks for more. */
+const MOST_HISTORIES = 4096;
+
+interface History {
+  frame: Buffer;
+  /** How many replies running differed from the one before. */
+  changes: number;
+}
+
+interface Unit {
+  lastFrame: Buffer;
+  sendsTwice: boolean;
+  readonly histories: Map<string, History>;
+}
+
+/**
+ * Decides whether a sound frame answers the latest request, where replies carry no id.
+ *
+ * A frame equal to its unit's last one is either unchanged data or a duplicate. Telling them apart takes a probe and a
+ * second read, which steady values could not afford at each poll, so it is done where a repeat is a surprise.
+ */
+export class ReplyMatcher {
+  readonly #unanswered = new UnansweredRequests();
+  readonly #units = new Map<number, Unit>();
+  readonly #onDropped: (frame: Buffer) => void;
+  #latest: { readonly request: ReadRequest; readonly purpose: Purpose } | undefined;
+
+  constructor(onDropped: (frame: Buffer) => void) {
+    this.#onDropped = onDropped;
+  }
+
+  probeBefore(request: ReadRequest): ReadRequest | undefined {
+    return this.#unanswered.probeBefore(request);
+  }
+
+  add(request: ReadRequest, functionCode: number, purpose: Purpose): void {
+    this.#unanswered.add(request, functionCode, purpose);
+    this.#latest = { request, purpose };
+  }
+
+  /** Whether a frame that starts with these three bytes could be a reply or a duplicate. */
+  expects(unitId: number, functionCode: number, byteCount: number): boolean {
+    if (this.#unanswered.expects(unitId, functionCode, byteCount)) return true;
+    const last = this.#units.get(unitId)?.lastFrame;
+    return last?.[1] === functionCode && last[2] === byteCount;
+  }
+
+  match(frame: Buffer): Buffer | 'repeat' | 'nothing' {
+    const [unitId, functionCode, byteCount] = frame;
+    const unit = this.#unit(unitId);
+    const isRepeat = frame.equals(unit.lastFrame);
+    if (!this.#unanswered.expects(unitId, functionCode, byteCount)) {
+      unit.sendsTwice ||= isRepeat;
+      return this.#drop(frame);
+    }
+
+    const read = this.#latest?.purpose === 'read' && this.#latest.request.unitId === unitId && this.#latest.request;
+    const key = read ? `${read.table} ${read.address} ${read.count}` : '';
+    const history = unit.histories.get(key);
+    if (read && isRepeat && this.#unanswered.fitsLatest(unitId, functionCode, byteCount)) {
+      // The request stays unanswered in both cases, so that its true reply cannot pass for the next one's.
+      if (functionCode & EXCEPTION_FLAG) {
+        if (this.#unanswered.owesOne(unitId)) return frame;
+      } else if (unit.sendsTwice || !history?.frame.equals(frame) || history.changes >= RESTLESS) return 'repeat';
+    }
+
+    unit.lastFrame = frame;
+    if (!this.#unanswered.credit(unitId, functionCode, byteCount)) return this.#drop(frame);
+    if (history) {
+      history.changes = history.frame.equals(frame) ? 0 : history.changes + 1;
+      history.frame = frame;
+    } else if (read && unit.histories.size < MOST_HISTORIES) unit.histories.set(key, { frame, changes: RESTLESS });
+    return frame;
+  }
+
+  #drop(frame: Buffer): 'nothing' {
+    this.#onDropped(frame);
+    return 'nothing';
+  }
+
+  #unit(unitId: number): Unit {
+    const unit = this.#units.get(unitId) ?? { lastFrame: Buffer.alloc(0), sendsTwice: false, histories: new Map() };
+    this.#units.set(unitId, unit);
+    return unit;
+  }
+}
