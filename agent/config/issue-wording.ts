@@ -54,9 +54,13 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
+/** In `{ scale: 0,1 }` the comma starts a new key. */
+export function isStrayDecimals(key: string): boolean {
+  return /^\d+$/.test(key);
+}
+
 export function wordUnknownKey(key: string, known: readonly string[]): string {
-  // In `{ scale: 0,1 }` the comma starts a new key.
-  if (/^\d+$/.test(key)) return `has a stray "${key}". Write numbers with a decimal point, not a comma.`;
+  if (isStrayDecimals(key)) return `has a stray "${key}". Write numbers with a decimal point, not a comma.`;
   // In `{ password:abc }` the whole of it is one key.
   if (key.includes(':')) return `needs a space after "${key.slice(0, key.indexOf(':'))}:".`;
   return `has no key "${key}". ${suggest(key, known)}`;

@@ -1,6 +1,17 @@
 import type { z } from 'zod';
+import type { YamlDocument } from './yaml-document.ts';
 
 export type Path = readonly (string | number)[];
+
+/** A mapping that was completed from another file, as a device is from its profile. */
+export interface Inheritance {
+  readonly path: Path;
+  /** Takes the place of what stands at `path`. */
+  readonly merged: unknown;
+  readonly parent: YamlDocument;
+  /** Where the inherited keys stand in `parent`. */
+  readonly parentPath: Path;
+}
 
 /**
  * A YAML file that sections read themselves from. Mistakes are collected with their lines rather than thrown,
@@ -23,4 +34,8 @@ export interface ConfigSource {
   file(path: Path, file: string): Buffer | undefined;
   /** Runs `work`, and records an InputError that it throws as a mistake at `path`. */
   attempt<Value>(path: Path, work: () => Value): Value | undefined;
+  /** A source for another file, whose mistakes join this one's. */
+  include(document: YamlDocument): ConfigSource;
+  /** A view of this file with one mapping completed. A mistake in an inherited key names the parent's line. */
+  inherit(inheritance: Inheritance): ConfigSource;
 }

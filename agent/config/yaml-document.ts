@@ -9,6 +9,8 @@ const MOST_SYNTAX_ERRORS = 10;
 
 /** A parsed YAML file that remembers where each value stood. */
 export interface YamlDocument {
+  /** As messages name it. */
+  readonly file: string;
   readonly data: unknown;
   /** The line of `path`, or of its nearest parent that exists. */
   lineOf(path: Path): number;
@@ -42,9 +44,9 @@ function walk(document: Document, path: Path): { node: unknown; offset: number }
   return { node, offset };
 }
 
-export function readYamlDocument(file: string): YamlDocument {
+export function readYamlDocument(file: string, bytes: Uint8Array = readUserFile(file, MOST_MIB)): YamlDocument {
   // Text pasted from a manual or an email has no-break spaces, which look like spaces but are not so to YAML.
-  const text = new TextDecoder().decode(readUserFile(file, MOST_MIB)).replaceAll('\u00a0', ' ');
+  const text = new TextDecoder().decode(bytes).replaceAll('\u00a0', ' ');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, stringKeys: true });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
@@ -68,6 +70,7 @@ export function readYamlDocument(file: string): YamlDocument {
     );
   }
   return {
+    file,
     data,
     lineOf: (path) => lineAt(walk(document, path).offset),
     typedAt(path) {

@@ -2,10 +2,11 @@ import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
 import { InputError } from '../../foundation/errors.ts';
 import { readUserFile } from '../../foundation/files.ts';
-import { wordIssue, wordUnknownKey } from './issue-wording.ts';
+import { isStrayDecimals, wordIssue, wordUnknownKey } from './issue-wording.ts';
 import { NAME, NAME_RULE } from './name.ts';
 import { expandReferences } from './references.ts';
-import type { ConfigSource, Path } from './source.ts';
+import type { ConfigSource, Inheritance, Path } from './source.ts';
+import { depthReached, isMapping, type Mapping, replacedAt, valueAt } from './tree.ts';
 import { readYamlDocument, type YamlDocument } from './yaml-document.ts';
 
 const MOST_DEPTH = 24;
@@ -13,32 +14,41 @@ const MOST_NAMED_FILE_MIB = 64;
 const MOST_SHOWN = 100;
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
-type Mapping = Record<string | number, unknown>;
-
-const isMapping = (value: unknown): value is Mapping =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce(
-    (value, step) =>
-      typeof value === 'object' && value !== null && Object.hasOwn(value, step) ? (value as Mapping)[step] : undefined,
-    root,
-  );
+interface Findings {
+  readonly mistakes: { readonly file: string; readonly line: number; readonly message: string }[];
+  readonly warnings: string[];
 }
 
 export class YamlSource implements ConfigSource {
-  readonly warnings: string[] = [];
-  readonly #file: string;
+  readonly warnings: string[];
   readonly #document: YamlDocument;
-  readonly #mistakes: { readonly file: string; readonly line: number; readonly message: string }[] = [];
+  readonly #mistakes: Findings['mistakes'];
+  readonly #inheritance?: Inheritance;
+  readonly #data: unknown;
 
-  constructor(file: string) {
-    this.#file = file;
-    this.#document = readYamlDocument(file);
+  constructor(
+    file: string | YamlDocument,
+    findings: Findings = { mistakes: [], warnings: [] },
+    inheritance?: Inheritance,
+  ) {
+    this.#document = typeof file === 'string' ? readYamlDocument(file) : file;
+    this.#mistakes = findings.mistakes;
+    this.warnings = findings.warnings;
+    this.#inheritance = inheritance;
+    const { data } = this.#document;
+    this.#data = inheritance ? replacedAt(data, inheritance.path, inheritance.merged) : data;
+  }
+
+  include(document: YamlDocument): ConfigSource {
+    return new YamlSource(document, { mistakes: this.#mistakes, warnings: this.warnings });
+  }
+
+  inherit(inheritance: Inheritance): ConfigSource {
+    return new YamlSource(this.#document, { mistakes: this.#mistakes, warnings: this.warnings }, inheritance);
   }
 
   peek(path: Path): unknown {
-    return valueAt(this.#document.data, path) ?? undefined;
+    return valueAt(this.#data, path) ?? undefined;
   }
 
   read<Value>(path: Path, schema: z.ZodType<Value>): Value | undefined {
@@ -58,14 +68,16 @@ export class YamlSource implements ConfigSource {
     let result = parse();
     if (result.error?.issues.filter((issue) => this.#mendType(box, path, issue)).length) result = parse();
 
-    for (const issue of result.error?.issues ?? []) {
+    const issues = result.error?.issues ?? [];
+    const hasStray = issues.some((issue) => issue.code === 'unrecognized_keys' && issue.keys.some(isStrayDecimals));
+    for (const issue of issues) {
       const at = [...path, ...(issue.path as Path)];
       const subject = at.join('.') || 'The file';
       if (unresolved.has(subject)) continue;
       if (issue.code === 'unrecognized_keys') {
         for (const key of issue.keys)
           this.reject([...at, key], `${subject} ${wordUnknownKey(key, knownKeys.get(issue.keys) ?? [])}`);
-      } else {
+      } else if (!(hasStray && this.#lostItsDecimals(at))) {
         const message = issue.code === 'invalid_key' ? issue.issues[0].message : issue.message;
         this.reject(at, `${subject} ${message}`);
       }
@@ -88,15 +100,16 @@ export class YamlSource implements ConfigSource {
 
   reject(path: Path, message: string): void {
     const sentence = /[.?]$/.test(message) ? message : `${message}.`;
-    this.#mistakes.push({ file: this.#file, line: this.#document.lineOf(path), message: sentence });
+    this.#mistakes.push({ ...this.#placeOf(path), message: sentence });
   }
 
   warn(path: Path, message: string): void {
-    this.warnings.push(`${this.#file}:${this.#document.lineOf(path)}: ${message}`);
+    const { file, line } = this.#placeOf(path);
+    this.warnings.push(`${file}:${line}: ${message}`);
   }
 
   locate(file: string): string {
-    return resolve(dirname(this.#file), file);
+    return resolve(dirname(this.#document.file), file);
   }
 
   file(path: Path, file: string): Buffer | undefined {
@@ -115,19 +128,42 @@ export class YamlSource implements ConfigSource {
 
   /** Throws every mistake recorded so far, in the order of the file. With none, what was read is complete. */
   finish<Value>(value: Value | undefined): Value {
-    const sorted = this.#mistakes.toSorted((a, b) => a.line - b.line);
+    const files = [...new Set([this.#document.file, ...this.#mistakes.map(({ file }) => file)])];
+    const sorted = this.#mistakes.toSorted((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line);
     const lines = [...new Set(sorted.map(({ file, line, message }) => `${file}:${line}: ${message}`))];
     if (lines.length > MOST_SHOWN) lines.splice(MOST_SHOWN, Infinity, `... and ${lines.length - MOST_SHOWN} more.`);
     if (lines.length > 0) throw new InputError(lines.join('\n'));
     return value as Value;
   }
 
+  /** The file that holds most of `path`, and the path in that file. */
+  #originOf(path: Path): { document: YamlDocument; path: Path } {
+    const own = { document: this.#document, path };
+    if (!this.#inheritance?.path.every((step, depth) => step === path[depth])) return own;
+    const { path: start, parent, parentPath } = this.#inheritance;
+    const rest = path.slice(start.length);
+    const ownDepth = depthReached(valueAt(this.#document.data, start), rest);
+    const parentDepth = depthReached(valueAt(parent.data, parentPath), rest);
+    return parentDepth > ownDepth ? { document: parent, path: [...parentPath, ...rest] } : own;
+  }
+
+  #placeOf(path: Path): { file: string; line: number } {
+    const origin = this.#originOf(path);
+    return { file: origin.document.file, line: origin.document.lineOf(origin.path) };
+  }
+
+  /** Whether this is the 0 of `{ scale: 0,01 }`, which is not what the user meant and so is not worth a message. */
+  #lostItsDecimals(path: Path): boolean {
+    const siblings = this.peek(path.slice(0, -1));
+    if (!Number.isInteger(this.peek(path)) || !isMapping(siblings)) return false;
+    return Object.keys(siblings).some((key) => isStrayDecimals(key) && siblings[key] === null);
+  }
+
   /** A copy with its references replaced. Only what is read is expanded, so `export` needs no broker password. */
   #expand(value: unknown, path: Path, unresolved: Set<string>): unknown {
     if (path.length > MOST_DEPTH) {
-      throw new InputError(
-        `${this.#file}:${this.#document.lineOf(path)}: This nests deeper than ${MOST_DEPTH} levels.`,
-      );
+      const { file, line } = this.#placeOf(path);
+      throw new InputError(`${file}:${line}: This nests deeper than ${MOST_DEPTH} levels.`);
     }
     if (Array.isArray(value)) return value.map((item, index) => this.#expand(item, [...path, index], unresolved));
     if (isMapping(value)) {
@@ -149,7 +185,8 @@ export class YamlSource implements ConfigSource {
     if (value === undefined || typeof value === 'object') return false;
 
     let mended: unknown;
-    if (issue.expected === 'string') mended = this.#document.typedAt([...path, ...(issue.path as Path)]);
+    const origin = this.#originOf([...path, ...(issue.path as Path)]);
+    if (issue.expected === 'string') mended = origin.document.typedAt(origin.path);
     if (issue.expected === 'boolean') mended = BOOLEANS.get(String(value).toLowerCase());
     if (issue.expected === 'array') mended = [value];
     if (issue.expected === 'number' && /^-?\d+(\.\d+)?$/.test(String(value))) mended = Number(value);

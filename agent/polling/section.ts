@@ -1,5 +1,6 @@
 import { suggest } from '../../foundation/suggestion.ts';
 import type { ConfigSource, Path } from '../config/source.ts';
+import { applyProfile } from '../profiles/apply.ts';
 import { type BusConfig, driverOfType, readBuses } from './bus-section.ts';
 import { type DeviceConfig, readDevice } from './device-section.ts';
 import type { Driver } from './driver.ts';
@@ -43,12 +44,15 @@ export function readPolling(source: ConfigSource): PollingConfig {
       const message = `device "${name}" uses bus "${busName}", which is not defined. ${suggest(busName, busNames)}`;
       source.reject([...path, 'bus'], message);
     }
+    const bus = buses.find((bus) => bus.name === busName);
+    const completed = applyProfile(source, name, bus);
+    if (!completed) continue;
     const example = 'level: { table: holding, address: 0, type: float32 }';
-    const pointNames = requireNames(source, [...path, 'points'], `device "${name}" has no points`, example);
+    const pointNames = requireNames(completed, [...path, 'points'], `device "${name}" has no points`, example);
     for (const point of pointNames) allPoints.push(`${name}.${point}`);
 
-    const driver = driverOfType(source.peek(['buses', busName, 'type'])) ?? likeliestDriver(source, path);
-    const device = readDevice(source, { name, pointNames, driver, bus: buses.find((bus) => bus.name === busName) });
+    const driver = driverOfType(source.peek(['buses', busName, 'type'])) ?? likeliestDriver(completed, path);
+    const device = readDevice(completed, { name, pointNames, driver, bus });
     if (device) devices.push(device);
   }
   return { buses, devices, pointNames: allPoints };
