@@ -6,6 +6,7 @@ import { addDetect } from './commands/detect.ts';
 import { addEvents } from './commands/events.ts';
 import { addExport } from './commands/export.ts';
 import { addRun } from './commands/run.ts';
+import { addSimulate } from './commands/simulate.ts';
 import { addStatus } from './commands/status.ts';
 import { addTrain } from './commands/train.ts';
 
@@ -16,6 +17,7 @@ export function createProgram(): Command {
     .version(VERSION)
     .showHelpAfterError('A configuration file goes after -c. Add --help to see the options.')
     .exitOverride();
-  for (const add of [addRun, addDemo, addCheck, addStatus, addExport, addEvents, addTrain, addDetect]) add(program);
+  for (const add of [addRun, addDemo, addSimulate, addCheck, addStatus, addExport, addEvents, addTrain, addDetect])
+    add(program);
   return program;
 }
