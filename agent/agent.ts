@@ -5,6 +5,7 @@ import type { Event } from './alarms/event.ts';
 import type { Clock } from './clock.ts';
 import type { Config } from './config/config.ts';
 import { serveControl } from './control/socket.ts';
+import { startDeriver } from './derived/derived.ts';
 import { startMonitors } from './monitors/monitors.ts';
 import { startPolling } from './polling/polling.ts';
 import { LatestReadings } from './status/latest-readings.ts';
@@ -36,16 +37,25 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
   const store = await openStore(config.gateway, log);
   const { journal, states } = store;
   const alarms = new Alarms(journal, (event) => onEvent?.(event));
-  const monitors = startMonitors(config.monitors, { devices: config.polling.devices, alarms, states, clock });
+  const {
+    catalog,
+    polling: { devices },
+  } = config;
+  const monitors = startMonitors(config.monitors, { catalog, devices, alarms, states, clock });
   const latest = new LatestReadings();
+  const take = (frame: Frame): void => {
+    store.add(frame);
+    latest.see(frame);
+    monitors.see(frame);
+    onFrame?.(frame);
+  };
+  const deriver = startDeriver(config.derived, { onFrame: take, states });
   const polling = startPolling(config.polling, {
     clock,
     log,
     onFrame(frame) {
-      store.add(frame);
-      latest.see(frame);
-      monitors.see(frame);
-      onFrame?.(frame);
+      take(frame);
+      deriver.see(frame);
     },
   });
 
@@ -85,6 +95,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     async stop() {
       stopControl();
       await polling.stop();
+      deriver.stop();
       monitors.stop();
       await Promise.all(uplinks.map(({ link }) => link.stop()));
       await store.close();

@@ -43,6 +43,8 @@ export interface Reading {
 /** One poll of one device. */
 export interface Frame extends Reading {
   readonly device: string;
+  /** Where a virtual device gives some points apart from others, this tells its series of frames apart. */
+  readonly feed?: string;
   /** The same array in every frame of a device, for as long as its points stay the same. */
   readonly points: readonly PointInfo[];
   /** Wall-clock milliseconds at which the poll ended, so frames arrive in time order unless that clock is set back. */

@@ -1,20 +1,19 @@
 import { type MonitorConfig, readMonitors } from '../monitors/section.ts';
-import { type PollingConfig, readPolling } from '../polling/section.ts';
 import { readUplinks, type UplinkConfig } from '../uplinks/section.ts';
 import { type GatewayConfig, readGateway } from './gateway.ts';
 import { wordUnknownKey } from './issue-wording.ts';
+import { type PointSources, readPoints } from './points.ts';
 import type { ConfigSource } from './source.ts';
 import { YamlSource } from './yaml-source.ts';
 
-export interface Config {
+export interface Config extends PointSources {
   readonly gateway: GatewayConfig;
-  readonly polling: PollingConfig;
   readonly monitors: readonly MonitorConfig[];
   readonly uplinks: readonly UplinkConfig[];
   readonly warnings: readonly string[];
 }
 
-const SECTIONS = ['gateway', 'buses', 'devices', 'monitors', 'uplinks', 'web'];
+const SECTIONS = ['gateway', 'buses', 'devices', 'derived', 'monitors', 'uplinks', 'web'];
 
 function checkSections(source: ConfigSource): void {
   const root = source.peek([]);
@@ -29,8 +28,8 @@ export function loadConfig(file: string): Config {
   const source = new YamlSource(file);
   checkSections(source);
   const gateway = readGateway(source);
-  const polling = readPolling(source);
-  const monitors = readMonitors(source, polling);
+  const points = readPoints(source);
+  const monitors = readMonitors(source, points.catalog);
   const uplinks = readUplinks(source);
-  return source.finish(gateway && { gateway, polling, monitors, uplinks, warnings: source.warnings });
+  return source.finish(gateway && { gateway, ...points, monitors, uplinks, warnings: source.warnings });
 }

@@ -4,28 +4,26 @@ import type { Pipeline } from '../../models/pipeline/contract.ts';
 import { createPipeline } from '../../models/pipeline/pipeline.ts';
 import type { Alarms } from '../alarms/alarms.ts';
 import type { Cancel, Clock } from '../clock.ts';
-import type { SavedStates } from '../store/saved-states.ts';
-import { addressOf, type DeviceInfo, type PointAddress } from './point-address.ts';
+import { feedOf, type PointAddress, type PointCatalog } from '../polling/point-catalog.ts';
+import { type StateKeeper, saveDelay } from '../store/saved-states.ts';
 import { RecentReadings } from './recent-readings.ts';
 import type { MonitorConfig } from './section.ts';
 import type { Watcher } from './watcher.ts';
 
 const LEAST_SAVE_INTERVAL: Milliseconds = 5 * MINUTE;
-/** Holds a monitor's saves to 20 bytes a second, however much its detector remembers. */
-const SAVE_INTERVAL_PER_BYTE: Milliseconds = 50;
 const MOST_POINTS_IN_EVIDENCE = 8;
 
 export interface MonitorParts {
-  readonly devices: readonly DeviceInfo[];
+  readonly catalog: PointCatalog;
   readonly alarms: Alarms;
-  readonly states: Pick<SavedStates, 'load' | 'save'>;
+  readonly states: StateKeeper;
   readonly clock: Clock;
 }
 
 /** Feeds a pipeline from frames, and tells the alarms when its verdict changes. */
 export class Monitor implements Watcher {
   readonly name: string;
-  readonly devices: readonly string[];
+  readonly feeds: readonly string[];
   readonly inputs: readonly PointAddress[];
   readonly #config: MonitorConfig;
   readonly #parts: MonitorParts;
@@ -44,9 +42,9 @@ export class Monitor implements Watcher {
     this.name = config.name;
     this.#config = config;
     this.#parts = parts;
-    this.inputs = config.inputs.map((point) => addressOf(point, parts.devices));
-    this.#gate = config.when ? addressOf(config.when, parts.devices) : undefined;
-    this.devices = [...new Set([...this.inputs, this.#gate].flatMap((address) => address?.device ?? []))];
+    this.inputs = config.inputs.map((point) => parts.catalog.get(point));
+    this.#gate = config.when ? parts.catalog.get(config.when) : undefined;
+    this.feeds = [...new Set([...this.inputs, this.#gate].flatMap((address) => address?.feed ?? []))];
     this.#recent = this.inputs.map(() => new RecentReadings());
     this.#row = new Float64Array(this.inputs.length).fill(Number.NaN);
     this.#saveDue = parts.clock.steady() + LEAST_SAVE_INTERVAL;
@@ -60,15 +58,15 @@ export class Monitor implements Watcher {
   see(frame: Frame): void {
     if (this.#opener && this.#opener.time !== frame.time) this.#judge();
     for (let input = 0; input < this.inputs.length; input++) {
-      const { device, index } = this.inputs[input];
-      if (device !== frame.device || Number.isNaN(frame.values[index])) continue;
+      const { feed, index } = this.inputs[input];
+      if (feed !== feedOf(frame) || Number.isNaN(frame.values[index])) continue;
       this.#row[input] = frame.values[index];
       this.#recent[input].add(frame.time, frame.values[index]);
     }
-    if (this.#gate?.device === frame.device) this.#gateValue = frame.values[this.#gate.index];
+    if (this.#gate?.feed === feedOf(frame)) this.#gateValue = frame.values[this.#gate.index];
 
     this.#opener ??= frame;
-    if (this.devices.length === 1) this.#judge();
+    if (this.feeds.length === 1) this.#judge();
     else this.#cancelWait ??= this.#parts.clock.at(frame.steadyTime + 1, () => this.#judge());
   }
 
@@ -115,6 +113,6 @@ export class Monitor implements Watcher {
 
   #save(): void {
     const bytes = this.#parts.states.save(`monitor ${this.name}`, this.#pipeline.save());
-    this.#saveDue = this.#parts.clock.steady() + Math.max(LEAST_SAVE_INTERVAL, bytes * SAVE_INTERVAL_PER_BYTE);
+    this.#saveDue = this.#parts.clock.steady() + saveDelay(bytes, LEAST_SAVE_INTERVAL);
   }
 }

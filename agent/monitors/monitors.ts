@@ -1,4 +1,5 @@
 import type { Frame } from '../../drivers/frame.ts';
+import { feedOf } from '../polling/point-catalog.ts';
 import type { DeviceConfig } from '../polling/section.ts';
 import { Monitor, type MonitorParts } from './monitor.ts';
 import type { MonitorConfig } from './section.ts';
@@ -39,15 +40,19 @@ export function startMonitors(
       watchers.push(watchBlindness(point, silentAfter, alarms, start));
     }
   }
+  for (const point of watchedPoints.filter(({ device, feed }) => device !== feed)) {
+    watchers.push(watchBlindness(point, 3 * point.every, alarms, start));
+  }
   alarms.closeAllBut(
     watchers.map(({ name }) => name),
     clock.wall(start),
   );
 
-  const byDevice = new Map(devices.map(({ name }) => [name, watchers.filter((each) => each.devices.includes(name))]));
+  const feeds = new Set(watchers.flatMap((watcher) => watcher.feeds));
+  const byFeed = new Map([...feeds].map((feed) => [feed, watchers.filter((each) => each.feeds.includes(feed))]));
   return {
     see(frame) {
-      for (const watcher of byDevice.get(frame.device) ?? []) watcher.see(frame);
+      for (const watcher of byFeed.get(feedOf(frame)) ?? []) watcher.see(frame);
     },
     health: () =>
       monitors.map((monitor) => ({

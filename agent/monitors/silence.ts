@@ -1,7 +1,7 @@
 import { type Frame, QUALITY_NAMES, Quality } from '../../drivers/frame.ts';
 import { formatDuration, MINUTE, type Milliseconds } from '../../foundation/duration.ts';
 import type { Alarms } from '../alarms/alarms.ts';
-import type { PointAddress } from './point-address.ts';
+import type { PointAddress } from '../polling/point-catalog.ts';
 import type { Watcher } from './watcher.ts';
 
 /** A sensor may lose its echo for some minutes without anyone needing to drive there. */
@@ -15,7 +15,7 @@ export function watchSilence(device: string, after: Milliseconds, alarms: Alarms
   let lastHeard = start;
   return {
     name,
-    devices: [device],
+    feeds: [device],
     see(frame) {
       if (hasValue(frame)) {
         lastHeard = frame.steadyTime;
@@ -40,13 +40,13 @@ export function watchBlindness(point: PointAddress, after: Milliseconds, alarms:
   let lastHeard = start;
   return {
     name,
-    devices: [point.device],
+    feeds: [point.feed],
     see(frame) {
       const quality = frame.quality[point.index];
       if (quality === Quality.good) {
         lastHeard = frame.steadyTime;
         if (alarms.stands(name)) alarms.clear(name, frame.time, `${point.name} is giving readings again`);
-      } else if (!hasValue(frame)) {
+      } else if (!frame.feed && !hasValue(frame)) {
         // A device that gives nothing has an alarm of its own, and one stray poll after it must not raise this one.
         if (alarms.stands(`silent:${point.device}`)) lastHeard = frame.steadyTime;
       } else if (frame.steadyTime - lastHeard >= Math.max(after, LEAST_BLIND_TIME) && !alarms.stands(name)) {

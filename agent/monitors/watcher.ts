@@ -4,8 +4,8 @@ import type { Frame } from '../../drivers/frame.ts';
 export interface Watcher {
   /** The `monitor` of its events. */
   readonly name: string;
-  /** Only frames of these devices are passed to it. */
-  readonly devices: readonly string[];
+  /** Only frames of these feeds are passed to it. */
+  readonly feeds: readonly string[];
   see(frame: Frame): void;
   stop?(): void;
 }

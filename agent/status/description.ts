@@ -15,7 +15,10 @@ function conditionOf(points: readonly PointStatus[]): string {
 function pointRows(points: readonly PointStatus[]): string[][] {
   const rows = points
     .toSorted((a, b) => Number(a.value !== null) - Number(b.value !== null))
-    .map(({ point, value, unit, quality }) => [point, value === null ? quality : formatQuantity(value, unit, 6)]);
+    .map(({ point, value, unit, state, quality }) => [
+      point,
+      value === null ? quality : (state ?? formatQuantity(value, unit, 6)),
+    ]);
   if (rows.length <= MOST_POINTS_SHOWN) return rows;
   return [...rows.slice(0, MOST_POINTS_SHOWN), ['...', 'all are in --json']];
 }

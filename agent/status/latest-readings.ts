@@ -11,10 +11,11 @@ export class LatestReadings {
   list(): PointStatus[] {
     return [...this.#frames.values()].flatMap(({ device, points, values, quality, time }) => {
       const isoTime = new Date(time).toISOString();
-      return points.map(({ name, unit }, index) => ({
+      return points.map(({ name, unit, states }, index) => ({
         point: `${device}.${name}`,
         value: quality[index] === Quality.good ? values[index] : null,
         unit,
+        state: states?.[values[index]],
         quality: QUALITY_NAMES[quality[index]],
         time: isoTime,
       }));

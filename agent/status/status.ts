@@ -14,6 +14,8 @@ export interface PointStatus {
   readonly point: string;
   readonly value: number | null;
   readonly unit?: string;
+  /** The value's name, where the point has `states`. */
+  readonly state?: string;
   readonly quality: QualityName;
   readonly time: string;
 }

@@ -1,6 +1,16 @@
 import { deserialize, serialize } from 'node:v8';
+import type { Milliseconds } from '../../foundation/duration.ts';
 import type { Pending } from './commit-loop.ts';
 import type { Database } from './database.ts';
+
+export type StateKeeper = Pick<SavedStates, 'load' | 'save'>;
+
+/** Holds one state's saves to 20 bytes a second, however large it is, to spare the SD card. */
+const DELAY_PER_BYTE: Milliseconds = 50;
+
+export function saveDelay(bytes: number, least: Milliseconds): Milliseconds {
+  return Math.max(least, bytes * DELAY_PER_BYTE);
+}
 
 /** Plain data that a part wants back after a restart, such as a detector's memory. */
 export class SavedStates implements Pending {

@@ -5,10 +5,9 @@ import { suggest } from '../../foundation/suggestion.ts';
 import type { Model } from '../../models/model.ts';
 import { decodeModel, MOST_MODEL_BYTES } from '../../models/model-file.ts';
 import type { InputLabel } from '../../models/pipeline/contract.ts';
+import { readPoints } from '../config/points.ts';
 import { YamlSource } from '../config/yaml-source.ts';
-import { addressOf } from '../monitors/point-address.ts';
 import { readMonitors } from '../monitors/section.ts';
-import { readPolling } from '../polling/section.ts';
 
 export interface SubjectOptions {
   readonly model?: string;
@@ -39,8 +38,8 @@ export function loadSubject({ model: modelPath, monitor: name, config }: Subject
 /** Reads only the sections that a replay needs, because the uplinks' secrets are not at hand at a desk. */
 function loadMonitor(path: string, name: string): Subject {
   const source = new YamlSource(path);
-  const polling = readPolling(source);
-  const monitors = source.finish(readMonitors(source, polling));
+  const { catalog } = readPoints(source);
+  const monitors = source.finish(readMonitors(source, catalog));
   const monitor = monitors.find((candidate) => candidate.name === name);
   if (!monitor) {
     const names = monitors.map((other) => other.name);
@@ -49,7 +48,7 @@ function loadMonitor(path: string, name: string): Subject {
   const modelFile = source.peek(['monitors', name, 'model']);
   return {
     model: monitor.model,
-    inputs: monitor.inputs.map((point) => addressOf(point, polling.devices)),
+    inputs: monitor.inputs.map((point) => catalog.get(point)),
     paths: modelFile === undefined ? [path] : [path, resolve(dirname(path), String(modelFile))],
   };
 }

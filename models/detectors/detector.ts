@@ -70,7 +70,7 @@ export interface Rule {
   score(value: number): number;
   judge(value: number): Verdict;
   /** The reading and how it stands to the rule: `4.31 m, above 4.2 m`. */
-  describe(value: number, unit?: string): string;
+  describe(value: number, label: InputLabel): string;
 }
 
 /** A kind that is told what is wrong, and needs no data. */

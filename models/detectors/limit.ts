@@ -42,7 +42,7 @@ function limitRule({ above = Infinity, below = -Infinity, deadband, for: delay }
       if (deadband !== undefined) return inside < deadband * (1 - 1e-9) ? 'held' : 'normal';
       return inside < MARGIN * Math.abs(nearerBound(value)) ? 'marginal' : 'normal';
     },
-    describe(value, unit) {
+    describe(value, { unit }) {
       const bound = nearerBound(value);
       const side = bound === above ? 'above' : 'below';
       const reading = formatQuantity(value, unit, digitsToTellApart(value, bound));

@@ -2,6 +2,8 @@
 export interface InputLabel {
   readonly name: string;
   readonly unit?: string;
+  /** What its values are called, by value. */
+  readonly states?: Readonly<Record<string, string>>;
 }
 
 export interface Explanation {

@@ -89,11 +89,11 @@ export class RuleJudge implements Judge {
     const blame = alarmed.length > 0 ? alarmed : [changed];
     const lasting = alarmed.length > 0 && this.rule.delay > 0 ? ` for ${formatDuration(this.rule.delay)}` : '';
     const sentences = blame.map((input) => {
-      const { name, unit } = inputs[input];
+      const { name } = inputs[input];
       const { value } = watches[input];
       return Number.isNaN(value)
         ? `${name} has no reading yet`
-        : `${name} is ${this.rule.describe(value, unit)}${lasting}`;
+        : `${name} is ${this.rule.describe(value, inputs[input])}${lasting}`;
     });
     return { message: sentences.join('; '), blame };
   }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { gatewaySchema } from '../../agent/config/gateway.ts';
+import { derivedSchema } from '../../agent/derived/section.ts';
 import { monitorSchema } from '../../agent/monitors/section.ts';
 import { deviceSchema, pointSchema } from '../../agent/polling/device-section.ts';
 import type { Driver } from '../../agent/polling/driver.ts';
@@ -29,6 +30,7 @@ const SECTIONS: readonly Section[] = [
   ['`devices.NAME`', deviceSchema],
   ['`devices.NAME.points.NAME`', pointSchema],
   ...DRIVERS.flatMap(driverSections),
+  ['`derived.NAME`', derivedSchema],
   ['`monitors.NAME`', monitorSchema],
   ['Settings of every kind that learns', sharedSettings],
   ...KINDS.map(({ name, settings }) => [`Settings of kind \`${name}\``, settings] as const),

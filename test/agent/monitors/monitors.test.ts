@@ -32,7 +32,7 @@ function site() {
     async start(configs = config.monitors) {
       store = await openStore(config.gateway, quietLog);
       const alarms = new Alarms(store.journal, (event) => events.push(event));
-      monitors = startMonitors(configs, { devices, alarms, states: store.states, clock });
+      monitors = startMonitors(configs, { catalog: config.catalog, devices, alarms, states: store.states, clock });
     },
     feed(seconds, level, temp = 20) {
       for (let second = 0; second < seconds; second++) {

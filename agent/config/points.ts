@@ -1,0 +1,20 @@
+import type { DerivedConfig } from '../derived/derived.ts';
+import { readDerived } from '../derived/section.ts';
+import { PointCatalog } from '../polling/point-catalog.ts';
+import { type PollingConfig, readPolling } from '../polling/section.ts';
+import type { ConfigSource } from './source.ts';
+
+export interface PointSources {
+  readonly polling: PollingConfig;
+  readonly derived: DerivedConfig;
+  readonly catalog: PointCatalog;
+}
+
+/** The sections that define points. */
+export function readPoints(source: ConfigSource): PointSources {
+  const polling = readPolling(source);
+  const catalog = new PointCatalog();
+  catalog.declare(polling.pointNames);
+  for (const device of polling.devices) catalog.add(device);
+  return { polling, derived: { feeds: readDerived(source, catalog), catalog }, catalog };
+}
