@@ -5,7 +5,10 @@ import { addDemo } from './commands/demo.ts';
 import { addDetect } from './commands/detect.ts';
 import { addEvents } from './commands/events.ts';
 import { addExport } from './commands/export.ts';
+import { addInit } from './commands/init.ts';
+import { addRead } from './commands/read.ts';
 import { addRun } from './commands/run.ts';
+import { addScan } from './commands/scan.ts';
 import { addSimulate } from './commands/simulate.ts';
 import { addStatus } from './commands/status.ts';
 import { addTrain } from './commands/train.ts';
@@ -17,7 +20,20 @@ export function createProgram(): Command {
     .version(VERSION)
     .showHelpAfterError('A configuration file goes after -c. Add --help to see the options.')
     .exitOverride();
-  for (const add of [addRun, addDemo, addSimulate, addCheck, addStatus, addExport, addEvents, addTrain, addDetect])
+  for (const add of [
+    addRun,
+    addDemo,
+    addSimulate,
+    addInit,
+    addScan,
+    addCheck,
+    addRead,
+    addStatus,
+    addExport,
+    addEvents,
+    addTrain,
+    addDetect,
+  ])
     add(program);
   return program;
 }

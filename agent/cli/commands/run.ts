@@ -16,10 +16,11 @@ export function addRun(program: Command): void {
       const { systemClock } = await import('../../clock.ts');
       const { stderrLog } = await import('../../log.ts');
       const { describeEvent } = await import('../../alarms/event.ts');
+      const { overloads } = await import('../../commissioning/bus-load.ts');
 
       const config = loadConfig(options.config);
       const log = stderrLog(options.verbose ?? false);
-      for (const warning of config.warnings) log.warn(warning);
+      for (const warning of [...config.warnings, ...overloads(config.polling)]) log.warn(warning);
       const agent = await startAgent(config, {
         clock: systemClock(),
         log,
