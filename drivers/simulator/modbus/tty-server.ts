@@ -42,11 +42,10 @@ export async function serveOnNewPty(server: ModbusServer, path: string): Promise
   if (!/^[\w.-]+$/.test(basename(path))) throw new Error(`the name of ${path} may hold only letters, digits and ._-`);
   if (!existsSync(dirname(path))) throw new Error(`the folder ${dirname(path)} does not exist`);
   const lost = Promise.withResolvers<string>();
-  let isClosed = false;
+  const closing = new AbortController();
   let unplug = async (): Promise<void> => {};
 
   async function plug(): Promise<void> {
-    if (isClosed) return;
     // In its own process group, so that Ctrl-C is ours to handle. It ends with its input, should we be killed.
     const socat = spawn('socat', ['-', `pty,raw,echo=0,link=${basename(path)}`], {
       cwd: dirname(path),
@@ -83,7 +82,7 @@ export async function serveOnNewPty(server: ModbusServer, path: string): Promise
 
   async function vanish(absence: Milliseconds): Promise<void> {
     await unplug();
-    await sleep(absence, undefined, { ref: false });
+    await sleep(absence, undefined, { signal: closing.signal });
     await plug();
   }
 
@@ -91,7 +90,7 @@ export async function serveOnNewPty(server: ModbusServer, path: string): Promise
   return {
     lost: lost.promise,
     close() {
-      isClosed = true;
+      closing.abort();
       return unplug();
     },
   };
