@@ -6,6 +6,7 @@ import { addDetect } from './commands/detect.ts';
 import { addEvents } from './commands/events.ts';
 import { addExport } from './commands/export.ts';
 import { addInit } from './commands/init.ts';
+import { addProfile } from './commands/profile.ts';
 import { addRead } from './commands/read.ts';
 import { addRun } from './commands/run.ts';
 import { addScan } from './commands/scan.ts';
@@ -28,6 +29,7 @@ export function createProgram(): Command {
     addScan,
     addCheck,
     addRead,
+    addProfile,
     addStatus,
     addExport,
     addEvents,
