@@ -1,0 +1,32 @@
+import type { Milliseconds } from '../../foundation/duration.ts';
+import type { Instrument, PointInfo } from '../frame.ts';
+import type { Format } from './format.ts';
+import { Inbox } from './inbox.ts';
+import type { SerialLine } from './line.ts';
+
+export interface SerialDevice {
+  readonly points: readonly PointInfo[];
+  readonly format: Format;
+  readonly timeout: Milliseconds;
+}
+
+/** A poll takes the newest message that no poll has taken, or waits for the next. */
+export function streamedInstrument(line: SerialLine, { points, format, timeout }: SerialDevice): Instrument {
+  const inbox = new Inbox(points.length);
+  let parser = format.parser(inbox, { isAligned: false });
+  line.listeners.add({
+    onBytes: (bytes) => parser.push(bytes, line.lastHeard),
+    onLost() {
+      parser = format.parser(inbox, { isAligned: false });
+    },
+  });
+  return {
+    points,
+    async poll() {
+      await line.open();
+      inbox.forgetOlderThan(timeout);
+      await line.wait(timeout, inbox.isFull);
+      return inbox.take(line, timeout);
+    },
+  };
+}
