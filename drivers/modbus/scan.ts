@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Milliseconds } from '../../foundation/duration.ts';
 import { ModbusLink, type Wire } from './link.ts';
-import type { Span } from './request.ts';
+import { ADDRESS_COUNT, holdsBits, type Span } from './request.ts';
 import { Tap } from './scan-tap.ts';
 
 /** Data proves a unit, and so does an exception. */
@@ -52,7 +52,12 @@ export async function sweepUnits(wire: Wire, unitIds: readonly number[], options
   let lost: string | undefined;
 
   async function ask(unitId: number, wait: Milliseconds, isSlow = false): Promise<'found' | 'garbled' | 'silent'> {
-    const outcome = await link.read({ unitId, ...span }, wait);
+    // A reply just like the late one could be its duplicate, so a slow unit is asked for another length.
+    const count = isSlow ? span.count + (holdsBits(span.table) ? 8 : 1) : span.count;
+    const outcome = await link.read(
+      { unitId, ...span, address: Math.min(span.address, ADDRESS_COUNT - count), count },
+      wait,
+    );
     if (outcome instanceof Uint8Array || outcome.quality === 'refused') {
       unproven.delete(unitId);
       options.onFound({ unitId, proof: outcome instanceof Uint8Array ? 'data' : 'exception', isSlow });

@@ -25,9 +25,9 @@ function site(bus: string, devices: string) {
 test('scan finds each unit at its own settings with reads alone, one that only refuses included', async () => {
   const units = { 246: { baud: 19200, odd: true }, 7: { baud: 19200, odd: true, refuses: true }, 1: { baud: 9600 } };
   const line = await fussyLine({ units, echo: true });
-  const { code, stdout, stderr } = await run(`scan ${line.path} --units 1-8,246 --baud 9600,19200 --parity none,odd`);
+  const { code, stdout, stderr } = await run(`scan ${line.path} --units 1-8,246 --baud 9600,19200 --parity even,odd`);
   expect(code).toBe(0);
-  expect(stdout).toContain('Found 1 unit at 9600 baud, parity none: 1\n');
+  expect(stdout).toContain('Found 1 unit at 9600 baud, parity even: 1\n');
   expect(stdout).toContain('Found 2 units at 19200 baud, parity odd: 7, 246\n');
   expect(stderr).toMatch(/up to .* left/);
   expect(line.functions()).toEqual(new Set(['3']));
@@ -91,8 +91,7 @@ test('read shows states, derived points and reasons, and fails when a device giv
       mode: { register: 30001, states: { 2: tripped } }
   dead: { bus: b, unitId: 4, timeout: 100ms, points: { x: { register: 40001 } } }
 derived:
-  sump:
-    depth: well.level * 2`,
+  depth: well.level * 2`,
   );
   const all = await run('read', cwd);
   expect(all.stdout).toMatch(/4\.31 m +good\n +mode +2 \(tripped\)[\s\S]*no reply from unit 4[\s\S]*depth +8\.62/);

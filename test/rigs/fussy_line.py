@@ -1,6 +1,7 @@
 """Modbus RTU units on a pty that answer only at their own baud rate. Prints the pty's path, then each function code.
 
 A pty carries bytes at any rate and forgets that parity is on, but keeps the rate and "odd" for us to read.
+Only "even" clears "odd" again.
 """
 import json
 import os
