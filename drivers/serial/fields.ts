@@ -35,7 +35,7 @@ export function meets(fields: Fields, conditions: Conditions = {}): boolean {
   return Object.entries(conditions).every(([field, allowed]) => {
     const text = fields[field]?.trim();
     return allowed.some(
-      (wanted) => wanted === text || (/^\d+$/.test(text ?? '') && Number(text) === parseDecimal(wanted)),
+      (wanted) => wanted === text || (/^[-+]?[\d.]+$/.test(text ?? '') && Number(text) === parseDecimal(wanted)),
     );
   });
 }

@@ -14,7 +14,9 @@ export interface LineSink {
 /** Splits at CR or LF, and never passes on a part of a line. Each byte is one character. */
 export function lineSplitter(sink: LineSink, isAligned: boolean): Parser {
   let line = '';
-  let flaw = isAligned ? undefined : 'the first line may have been cut off';
+  let flaw = isAligned
+    ? undefined
+    : 'the first line after a silence may be cut off; if lines are rare, raise "timeout"';
   let lastTime = 0;
   return {
     push(bytes, time) {

@@ -12,5 +12,5 @@ export function linearPattern(source: string): RegExp {
 }
 
 export function groupNames(source: string): string[] {
-  return Object.keys(linearPattern(`${source}|`).exec('')?.groups ?? {});
+  return Object.keys(linearPattern(`${linearPattern(source).source}|`).exec('')?.groups ?? {});
 }

@@ -14,10 +14,16 @@ export interface SerialDevice {
 export function streamedInstrument(line: SerialLine, { points, format, timeout }: SerialDevice): Instrument {
   const inbox = new Inbox(points.length);
   let parser = format.parser(inbox, { isAligned: false });
+  let lastHeard = Number.NEGATIVE_INFINITY;
   line.listeners.add({
-    onBytes: (bytes) => parser.push(bytes, line.lastHeard),
+    onBytes(bytes) {
+      // A cable that is plugged in again joins the stream anywhere, just as a port that opens does.
+      if (line.lastHeard - lastHeard > timeout) parser = format.parser(inbox, { isAligned: false });
+      lastHeard = line.lastHeard;
+      parser.push(bytes, lastHeard);
+    },
     onLost() {
-      parser = format.parser(inbox, { isAligned: false });
+      lastHeard = Number.NEGATIVE_INFINITY;
     },
   });
   return {
