@@ -1,25 +1,16 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { resolve } from 'node:path';
 import { stringify } from 'yaml';
+import { SECOND } from '../../foundation/duration.ts';
 import { InputError, messageOf } from '../../foundation/errors.ts';
 import { systemReason } from '../../foundation/files.ts';
 import { printLines } from '../cli/output.ts';
-import type { TargetOptions } from '../cli/target-options.ts';
 import { loadConfig } from '../config/config.ts';
-import { NAME } from '../config/name.ts';
 import { busLoads, COMFORTABLE_LOAD } from './bus-load.ts';
-import { listSerialPorts, stableNameOf } from './serial-ports.ts';
-import { busOf, numeric, shellWord } from './target.ts';
-
-export interface InitOptions extends TargetOptions {
-  readonly config: string;
-  readonly id?: string;
-  readonly profile?: string;
-}
+import { type InitOptions, type Site, siteOf } from './init-site.ts';
+import { shellWord } from './target.ts';
 
 const COMMENTS: Readonly<Record<string, string>> = {
-  type: 'or modbus-rtu, modbus-ascii, modbus-tcp, modbus-rtu-over-tcp, serial, sdi12',
+  type: 'modbus-rtu, modbus-ascii, modbus-tcp, modbus-rtu-over-tcp, serial, sdi12',
   path: 'a name under /dev/serial/by-id survives replugging',
   baud: '"picket scan PORT" finds the baud rate, parity and unit ids',
   parity: 'none, even or odd',
@@ -29,9 +20,9 @@ const scalar = (value: unknown): string => stringify(value, { lineWidth: 0, bloc
 
 export async function init(options: InitOptions): Promise<void> {
   const file = options.config;
-  const bus = busOf(options.host === undefined ? { ...options, port: portOf(options) } : options);
+  const site = siteOf(options);
   try {
-    writeFileSync(file, starter(options, bus, 1), { flag: 'wx' });
+    writeFileSync(file, starter(site), { flag: 'wx' });
   } catch (error) {
     const exists = (error as NodeJS.ErrnoException).code === 'EEXIST';
     throw new InputError(
@@ -41,8 +32,11 @@ export async function init(options: InitOptions): Promise<void> {
     );
   }
   try {
-    const [{ load = 0 }] = busLoads(loadConfig(file).polling);
-    if (load > COMFORTABLE_LOAD) writeFileSync(file, starter(options, bus, Math.ceil(load / COMFORTABLE_LOAD)));
+    const { polling } = loadConfig(file);
+    const [{ every }] = polling.devices;
+    const [{ load = 0 }] = busLoads(polling);
+    if (load > COMFORTABLE_LOAD)
+      writeFileSync(file, starter({ ...site, every: `${Math.ceil((load * every) / COMFORTABLE_LOAD / SECOND)}s` }));
   } catch (error) {
     rmSync(file);
     if (!(error instanceof InputError)) throw error;
@@ -58,13 +52,7 @@ export async function init(options: InitOptions): Promise<void> {
   ]);
 }
 
-function portOf({ port }: InitOptions): string {
-  if (port !== undefined) return /^\d+$/.test(port) ? port : stableNameOf(resolve(port));
-  return listSerialPorts().find(({ stablePath }) => stablePath)?.stablePath ?? '/dev/ttyUSB0';
-}
-
-function starter({ id, unit = '1', profile }: InitOptions, bus: object, seconds: number): string {
-  const machine = hostname().split('.')[0];
+function starter({ id, bus, address, every, profile }: Site): string {
   const busName = 'path' in bus ? 'rs485' : 'plc';
   const busLines = Object.entries(bus).map(
     ([key, value]) => `    ${key}: ${scalar(value)}${key in COMMENTS ? `   # ${COMMENTS[key]}` : ''}`,
@@ -81,7 +69,7 @@ function starter({ id, unit = '1', profile }: InitOptions, bus: object, seconds:
       # tripped: { register: 40011, bit: 4 }`;
   return `# "picket check" finds mistakes in this file, and "picket read" polls it once.
 gateway:
-  id: ${scalar(id ?? (NAME.test(machine) ? machine : 'gateway'))}   # names this gateway in alarms; unique in a fleet
+  id: ${scalar(id)}   # names this gateway in alarms; unique in a fleet
   dataDir: data   # holds the database; paths start at this file
 
 buses:
@@ -91,8 +79,9 @@ ${busLines.join('\n')}
 devices:
   sensor:   # its points are named sensor.NAME
     bus: ${busName}
-    unitId: ${scalar(numeric(unit))}
-    every: ${seconds}s
+${Object.entries({ ...address, every })
+  .map(([key, value]) => `    ${key}: ${scalar(value)}`)
+  .join('\n')}
 ${points}
 
 # A device that falls silent raises an alarm by itself. Monitors raise the others.

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { shippedNames } from '../../agent/profiles/shipped.ts';
 import { freePort, picket, scratchFolder, startPicket, startProgram, until } from '../rigs/picket.ts';
 import { startPtyPair } from '../rigs/pty.ts';
 import { type Served, startPymodbus } from '../rigs/pymodbus.ts';
@@ -134,4 +135,13 @@ test('init passes check, never overwrites, and leaves nothing after a mistake', 
   expect(await run('check', cwd)).toMatchObject({ code: 0, stderr: '' });
   expect(await run('init --baud 19200', cwd)).toMatchObject({ code: 2 });
   expect(readFileSync(file, 'utf8')).toBe(written);
+});
+
+test('init takes the bus and factory settings of any shipped profile, and passes check', async () => {
+  const cwd = scratchFolder();
+  for (const name of shippedNames()) {
+    expect(await run(`init -c ${name}.yaml --port tty --profile ${name}`, cwd), name).toMatchObject({ code: 0 });
+    expect(await run(`check -c ${name}.yaml`, cwd), name).toMatchObject({ code: 0 });
+  }
+  expect(readFileSync(join(cwd, 'vega-vegapuls-c21.yaml'), 'utf8')).toContain('unitId: 246');
 });

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { InitOptions } from '../../commissioning/init.ts';
+import type { InitOptions } from '../../commissioning/init-site.ts';
 import { configOption } from '../config-option.ts';
 import { addTargetOptions } from '../target-options.ts';
 
