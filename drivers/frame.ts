@@ -53,8 +53,20 @@ export interface Frame extends Reading {
   readonly steadyTime: number;
 }
 
+/** Counts of requests and replies since the start, those that a retry made good included. */
+export interface LinkFaults {
+  readonly timeouts: number;
+  /** Replies lost to a bad checksum or to noise. */
+  readonly damaged: number;
+  /** Requests that the device refused. */
+  readonly exceptions: number;
+  /** Sound replies that were dropped as late or duplicated. */
+  readonly late: number;
+}
+
 export interface Instrument {
   readonly points: readonly PointInfo[];
   /** Always resolves, in bounded time: a failure is a quality. */
   poll(): Promise<Reading>;
+  faults?(): LinkFaults;
 }

@@ -1,17 +1,17 @@
-import { type Frame, type Instrument, Quality, type Reading } from '../../drivers/frame.ts';
+import { type Frame, type Instrument, type LinkFaults, Quality, type Reading } from '../../drivers/frame.ts';
 import type { Milliseconds } from '../../foundation/duration.ts';
 import type { Log } from '../../foundation/log.ts';
 import type { Cancel, Clock } from '../clock.ts';
 
-export interface DeviceHealth {
+export interface DeviceHealth extends Partial<LinkFaults> {
   readonly name: string;
   readonly polls: number;
   /** Polls in which a request failed. A sentinel is an answer, not a failure. */
   readonly failed: number;
   /** Slots that passed without a poll, because the one before was still running or the process stalled. */
   readonly skipped: number;
-  /** Wall-clock milliseconds of the last frame with a good value. */
-  readonly lastGoodTime?: number;
+  /** The time of the last frame with a good value, in ISO 8601. */
+  readonly lastGoodTime?: string;
   /** Why the last poll failed, if it did. */
   readonly problem?: string;
   /** How long the last poll took in real time, with its wait for the bus. */
@@ -32,7 +32,7 @@ export interface Poller {
 
 type Condition = 'sound' | 'partly read' | 'unread';
 
-/** Polls at once, then on each multiple of `every` that finds the previous poll finished. */
+/** Polls at once, then once in each slot of `every`: at its start, or as soon as the previous poll has ended. */
 export function startPoller(
   { name, every }: { readonly name: string; readonly every: Milliseconds },
   instrument: Instrument,
@@ -46,18 +46,22 @@ export function startPoller(
   };
   let condition: Condition = 'sound';
   let cancel: Cancel | undefined;
+  let lastGood: number | undefined;
+  let lastSlot: number | undefined;
   let isStopped = false;
 
-  async function poll(slot: number): Promise<void> {
+  async function poll(): Promise<void> {
+    const slot = Math.floor(clock.steady() / every);
+    health.skipped += Math.max(0, slot - (lastSlot ?? slot) - 1);
+    lastSlot = slot;
     const started = performance.now();
     const reading = await instrument.poll();
     if (isStopped) return;
     const steadyTime = clock.steady();
     const time = clock.wall(steadyTime);
-    const nextSlot = Math.floor(steadyTime / every) + 1;
-    cancel = clock.at(nextSlot * every, () => void poll(nextSlot));
+    // Each frame of a device has a later time than the last.
+    cancel = clock.at(Math.max((slot + 1) * every, steadyTime + 1), () => void poll());
 
-    health.skipped += nextSlot - slot - 1;
     health.latency = Math.round((performance.now() - started) * 10) / 10;
     account(reading, time);
     const { values, quality, problem } = reading;
@@ -69,7 +73,7 @@ export function startPoller(
     health.polls++;
     health.problem = problem;
     if (problem !== undefined) health.failed++;
-    if (hasValue) health.lastGoodTime = time;
+    if (hasValue) lastGood = time;
 
     const before = condition;
     if (problem === undefined) condition = 'sound';
@@ -79,9 +83,13 @@ export function startPoller(
     else log.warn(`Device "${name}" ${hasValue ? 'is missing some values' : 'cannot be read'}: ${problem}.`);
   }
 
-  void poll(Math.floor(clock.steady() / every));
+  void poll();
   return {
-    health: () => ({ ...health }),
+    health: () => ({
+      ...health,
+      ...instrument.faults?.(),
+      lastGoodTime: lastGood === undefined ? undefined : new Date(lastGood).toISOString(),
+    }),
     stop() {
       isStopped = true;
       cancel?.();

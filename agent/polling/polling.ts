@@ -17,7 +17,10 @@ export function startPolling(config: PollingConfig, parts: PollingParts): Pollin
   const pollers = buses.flatMap(({ name, link }) =>
     config.devices
       .filter(({ bus }) => bus === name)
-      .map((device) => startPoller(device, instrumentOf(device, link.attach(device), steady), parts)),
+      .map((device) => {
+        const raw = link.attach(device);
+        return startPoller(device, { ...instrumentOf(device, raw, steady), faults: raw.faults }, parts);
+      }),
   );
   return {
     health: () => pollers.map((poller) => poller.health()),

@@ -1,51 +1,74 @@
 import type { Milliseconds } from '../../foundation/duration.ts';
 import { type Instrument, Quality, type Reading } from '../frame.ts';
 import type { ModbusLink } from './link.ts';
-import { planReads } from './plan.ts';
+import { type PlannedRead, planReads, type ReadLimits } from './plan.ts';
 import type { ModbusPoint } from './point.ts';
-import { PointDecoder } from './point-decoder.ts';
-import type { Failure, Outcome, ReadRequest } from './request.ts';
+import { type Ask, ReadStep, runSteps } from './read-step.ts';
+import type { Failure } from './request.ts';
+import { UnitRecord } from './unit-record.ts';
+import { type LineSpeed, spareBytes } from './wire-time.ts';
 
-export interface ModbusDevice {
+export interface ModbusDevice extends ReadLimits {
   readonly unitId: number;
   readonly timeout: Milliseconds;
   readonly points: readonly ModbusPoint[];
+  /** The interval between polls, if they are regular. */
+  readonly every?: Milliseconds;
+  readonly retries?: number;
+  readonly pause?: Milliseconds;
 }
 
-interface Step {
-  readonly request: ReadRequest;
-  readonly decoders: readonly PointDecoder[];
+/** The reads of one poll, until the device refuses one. */
+export function plannedReads(device: ModbusDevice, speed: LineSpeed): PlannedRead[] {
+  return planReads(device.points, { ...device, spareBytes: spareBytes(speed, device.pause) });
 }
 
-export function modbusInstrument(link: ModbusLink, { unitId, timeout, points }: ModbusDevice): Instrument {
-  let steps: readonly Step[] = planReads(points).map(({ points: indices, ...span }) => ({
-    request: { unitId, ...span },
-    decoders: indices.map((index) => new PointDecoder(points[index], index, span.address)),
-  }));
+export function modbusInstrument(link: ModbusLink, device: ModbusDevice): Instrument {
+  const { unitId, timeout, points, retries, pause, every = Infinity } = device;
+  const steps = plannedReads(device, link.wire).map((read) => new ReadStep(unitId, read, points));
+  const unit = new UnitRecord();
+  const terms = { unit, retries, pause, slack: every / 2 };
+  let lastFailure: Failure | undefined;
+  let probing: Promise<Reading> | undefined;
 
-  async function poll(): Promise<Reading> {
+  async function readAll(): Promise<Reading> {
     const reading = { values: new Float64Array(points.length), quality: new Uint8Array(points.length) };
-    let problem: string | undefined;
     let unreachable: Failure | undefined;
-    for (const step of steps) {
-      const outcome: Outcome = unreachable ?? (await link.read(step.request, timeout));
-      if (outcome instanceof Uint8Array) {
-        for (const decoder of step.decoders) decoder.decode(outcome, reading);
-        continue;
-      }
-      for (const { index } of step.decoders) {
-        reading.values[index] = Number.NaN;
-        reading.quality[index] = Quality[outcome.quality];
-      }
-      problem ??= outcome.problem;
-      if (!unreachable && (outcome.quality === 'timeout' || outcome.quality === 'no-link')) {
-        // A dead unit costs the bus one timeout a poll. The read goes last from now on, in case it alone is ignored.
-        unreachable = outcome;
-        steps = [...steps.filter((other) => other !== step), step];
-      }
-    }
-    return problem === undefined ? reading : { ...reading, problem };
+    const ask: Ask = async (request) => {
+      if (unreachable) return unreachable;
+      const outcome = await link.read(request, timeout, terms);
+      if (outcome instanceof Uint8Array) return outcome;
+      lastFailure = outcome;
+      const endsPoll = outcome.quality === 'timeout' || outcome.quality === 'no-link' || unit.isDead;
+      if (endsPoll) unreachable = { ...outcome, isAssumed: true };
+      return outcome;
+    };
+    const failure = await runSteps(steps, ask, reading);
+    return failure ? { ...reading, problem: failure.problem } : reading;
   }
 
-  return { points, poll };
+  function unread({ quality, problem }: Failure): Reading {
+    const values = new Float64Array(points.length).fill(Number.NaN);
+    return { values, quality: new Uint8Array(points.length).fill(Quality[quality]), problem };
+  }
+
+  /** A dead unit gives a frame in each slot: a probe that outlasts half of one goes on in the background. */
+  async function pollDead(failure: Failure): Promise<Reading> {
+    if (probing || unit.isResting(link.deadUnits)) return unread(failure);
+    probing = readAll().finally(() => {
+      probing = undefined;
+    });
+    if (every === Infinity) return probing;
+    const slotEnding = Promise.withResolvers<undefined>();
+    const timer = setTimeout(slotEnding.resolve, every / 2);
+    const reading = await Promise.race([probing, slotEnding.promise]);
+    clearTimeout(timer);
+    return reading ?? unread(failure);
+  }
+
+  return {
+    points,
+    poll: () => (lastFailure && (unit.isDead || probing) ? pollDead(lastFailure) : readAll()),
+    faults: () => ({ ...unit.faults }),
+  };
 }

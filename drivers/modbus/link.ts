@@ -1,150 +1,181 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration, type Milliseconds } from '../../foundation/duration.ts';
-import { type Connect, Port } from '../ports/port.ts';
-import type { Framing, Purpose } from './framing.ts';
-import { Messages } from './messages.ts';
-import { dataLength, type Failure, type Outcome, type ReadRequest } from './request.ts';
-import type { LineSpeed } from './wire-time.ts';
+import { AbsentReplies } from './absent-replies.ts';
+import { BusQueue } from './bus-queue.ts';
+import { Line, type Wait, type Wire } from './line.ts';
+import { gatewayFailure, Messages } from './messages.ts';
+import type { Failure, Outcome, ReadRequest } from './request.ts';
+import { UnitRecord } from './unit-record.ts';
 
-export interface Wire extends LineSpeed {
-  readonly connect: Connect;
-  readonly framing: Framing;
+export type { Wire };
+
+export interface Terms {
+  readonly unit?: UnitRecord;
+  readonly retries?: number;
+  /** The least quiet on the bus before each request. */
+  readonly pause?: Milliseconds;
+  /** After waiting this long, the read may take the bus from a unit whose reply is overdue. By default it never does. */
+  readonly slack?: Milliseconds;
 }
 
-/** The serial line specification asks for 3.5 characters of silence, and 1.75 ms above 19,200 baud. */
-const SILENT_CHARACTERS = 3.5;
-const LEAST_SILENCE: Milliseconds = 1.75;
-/** The bytes of a reply besides its data. */
-const REPLY_OVERHEAD = 5;
-/** For one read. The next read takes up where these left off. */
-const MOST_PROBES = 4;
+/** For one read, with its probes. The next read takes up where these left off. */
+const MOST_EXCHANGES = 6;
 /** A connection is taken for dead once every unit on it has missed this many replies with not a byte heard. */
 const MISSES_OF_A_DEAD_CONNECTION = 2;
 
 /** One bus. It sends one request at a time, in order of asking, and settles each in bounded time. */
 export class ModbusLink {
-  readonly #port: Port;
-  readonly #framing: Framing;
-  readonly #characterTime: Milliseconds;
+  readonly wire: Wire;
+  readonly #line: Line;
+  readonly #queue = new BusQueue();
+  readonly #absent = new AbsentReplies();
   readonly #messages = new Messages();
-  readonly #units = new Set<number>();
+  readonly #records = new Set<UnitRecord>();
+  /** The record of the latest request to each unit id. */
+  readonly #asked = new Map<number, UnitRecord>();
   readonly #missesSinceHeard = new Map<number, number>();
-  #queue: Promise<unknown> = Promise.resolve();
-  #settle: ((result: Buffer | Failure) => void) | undefined;
-  #heardNoise = false;
-  #lastHeard = 0;
+  #missesCountedFrom = 0;
+  /** The unit that last left the bus unanswered. A gateway may go on waiting for it, and delay the next read. */
+  #leaver: UnitRecord | undefined;
 
-  constructor({ connect, framing, characterTime = 0 }: Wire) {
-    this.#framing = framing;
-    this.#characterTime = characterTime;
-    this.#port = new Port(connect, {
-      onBytes: (bytes) => this.#receive(bytes),
-      onLost: (problem) => {
-        framing.reset();
+  constructor(wire: Wire) {
+    this.wire = wire;
+    this.#line = new Line(wire, {
+      onNoise: () => this.#absent.heardNoise(),
+      onLost: (failure) => {
         this.#missesSinceHeard.clear();
-        this.#settle?.({ quality: 'no-link', problem });
+        this.#absent.lost(failure);
       },
     });
+    wire.framing.onDropped = (frame) => {
+      const unit = this.#asked.get(frame[0]);
+      if (unit) unit.faults.late++;
+      this.#absent.heard(frame);
+    };
+  }
+
+  get deadUnits(): number {
+    return this.#records.values().reduce((count, unit) => count + Number(unit.isDead), 0);
   }
 
   /** Never rejects. The timeout leaves out the wait for the bus, and the time that the bytes take on a serial line. */
-  read(request: ReadRequest, timeout: Milliseconds): Promise<Outcome> {
-    this.#units.add(request.unitId);
-    const outcome = this.#queue.then(async () => {
-      const wasOpen = this.#port.isOpen;
-      const first = await this.#attempt(request, timeout);
-      // Devices and routers drop idle connections, which shows only on use.
-      const wasStale = wasOpen && !this.#port.isOpen && 'quality' in first && first.quality === 'no-link';
-      return wasStale ? this.#attempt(request, timeout) : first;
-    });
-    this.#queue = outcome;
-    return outcome;
+  async read(request: ReadRequest, timeout: Milliseconds, terms: Terms = {}): Promise<Outcome> {
+    const { unit = this.#asked.get(request.unitId) ?? new UnitRecord(), pause = 0, slack = Infinity } = terms;
+    this.#records.add(unit);
+    this.#asked.set(request.unitId, unit);
+    const isWholeWait = unit.isDead && unit.claimWholeWait(timeout, this.deadUnits);
+    let retries = unit.misses === 0 ? (terms.retries ?? 0) : 0;
+    let keepsBus = isWholeWait;
+    // A whole wait has its own share of the bus.
+    if (!isWholeWait) unit.cost = 0;
+    const mayEnd = (heardNoise: boolean): boolean => {
+      if (heardNoise && unit.slowest !== undefined) return true;
+      return !keepsBus && (unit.misses > 0 ? this.#queue.isWanted : this.#queue.isOverdue);
+    };
+
+    for (;;) {
+      const wait = { timeout, usual: unit.usualWait, mayEnd };
+      let outcome = await this.#queue.take(unit.isDead ? Infinity : slack, async () => {
+        const start = performance.now();
+        const result = await this.#turn(request, unit, wait, pause);
+        if (!isWholeWait) unit.cost += this.#queue.delaySince(start);
+        if (this.#leaver && result !== 'left') this.#leaver.cost += performance.now() - start;
+        this.#leaver = result === 'left' ? unit : undefined;
+        return result;
+      });
+      if (outcome === 'left') {
+        const failure = await this.#listenOn(request, unit, timeout);
+        keepsBus = !failure;
+        if (!failure) continue;
+        outcome = failure;
+      }
+      if (outcome instanceof Uint8Array) return outcome;
+      if ((outcome.quality !== 'timeout' && outcome.quality !== 'bad-reply') || retries-- === 0) return outcome;
+    }
   }
 
   /** Settles every waiting request as `no-link`. */
   async close(): Promise<void> {
-    await this.#port.close();
-    await this.#queue;
+    await this.#line.port.close();
+    await this.#queue.emptied();
   }
 
-  async #attempt(request: ReadRequest, timeout: Milliseconds): Promise<Outcome> {
-    if (!this.#port.isOpen && !(await this.#port.open(timeout))) return this.#noLink();
-    for (let probes = 0; ; probes++) {
-      const probe = this.#framing.probeBefore(request);
-      if (!probe) break;
-      if (probes === MOST_PROBES) {
-        return { quality: 'bad-reply', problem: `replies from unit ${request.unitId} may belong to earlier requests` };
+  async #turn(request: ReadRequest, unit: UnitRecord, wait: Wait, pause: Milliseconds): Promise<Outcome | 'left'> {
+    const { port } = this.#line;
+    const wasOpen = port.isOpen;
+    const first = await this.#attempt(request, unit, wait, pause);
+    // Devices and routers drop idle connections, which shows only on use.
+    const wasStale = wasOpen && !port.isOpen && first !== 'left' && 'quality' in first && first.quality === 'no-link';
+    return wasStale ? this.#attempt(request, unit, wait, pause) : first;
+  }
+
+  async #attempt(request: ReadRequest, unit: UnitRecord, wait: Wait, pause: Milliseconds): Promise<Outcome | 'left'> {
+    const line = this.#line;
+    if (!line.port.isOpen) await line.port.open(wait.timeout);
+    for (let exchanges = 0; exchanges < MOST_EXCHANGES; exchanges++) {
+      if (!(await line.awaitSilence(pause, wait.timeout))) {
+        unit.faults.damaged++;
+        return {
+          quality: 'bad-reply',
+          problem: 'the line is never silent; look for a second master or a wiring fault',
+        };
       }
-      const probed = await this.#exchange(probe, timeout, 'probe');
-      if (!Buffer.isBuffer(probed)) return probed;
+      if (!line.port.isOpen) return { quality: 'no-link', problem: line.port.problem };
+
+      const probe = this.wire.framing.probeBefore(request);
+      const asked = probe ?? request;
+      const ending = await line.exchange(asked, this.#messages.build(asked), probe ? 'probe' : 'read', wait);
+      if (ending === 'repeat') continue;
+      if (ending === 'left') return ending;
+      if (ending === 'silent') return this.#silent(request, unit, wait.timeout);
+      if (ending === 'damaged') {
+        const problem = `a damaged reply came for unit ${request.unitId}; check the baud rate, parity and wiring`;
+        return failed(unit, { quality: 'bad-reply', problem });
+      }
+      if (!Buffer.isBuffer(ending)) return failed(unit, ending);
+
+      const unreached = gatewayFailure(asked, ending);
+      if (unreached) return failed(unit, unreached);
+      unit.answered(line.lastWait);
+      if (probe) continue;
+      const outcome = this.#messages.parse(request, ending);
+      if ('quality' in outcome) unit.faults[outcome.quality === 'refused' ? 'exceptions' : 'damaged']++;
+      return outcome;
     }
-    const reply = await this.#exchange(request, timeout, 'read');
-    return Buffer.isBuffer(reply) ? this.#messages.parse(request, reply) : reply;
+    return { quality: 'bad-reply', problem: `replies from unit ${request.unitId} may belong to earlier requests` };
   }
 
-  async #exchange(request: ReadRequest, timeout: Milliseconds, purpose: Purpose): Promise<Buffer | Failure> {
-    if (this.#characterTime > 0 && !(await this.#awaitSilence(timeout))) {
-      return { quality: 'bad-reply', problem: 'the line is never silent; look for a second master or a wiring fault' };
-    }
-    if (!this.#port.isOpen) return this.#noLink();
-
-    const bytes = this.#framing.wrap(request, this.#messages.build(request), purpose);
-    const onTheWire = (bytes.length + REPLY_OVERHEAD + dataLength(request)) * this.#characterTime;
-    return new Promise((resolve) => {
-      const settle = (result: Buffer | Failure): void => {
-        clearTimeout(timer);
-        this.#settle = undefined;
-        resolve(result);
-      };
-      // After a stall timers run before I/O, so a reply that has already arrived gets one turn to be read.
-      const expire = (): void => void setImmediate(() => this.#settle === settle && this.#giveUp(request, timeout));
-      const timer = setTimeout(expire, Math.ceil(timeout + onTheWire));
-      this.#settle = settle;
-      this.#heardNoise = false;
-      this.#port.write(bytes);
-    });
+  /** Waits out the timeout off the bus. No failure means that the unit may be only slow, and should be asked again. */
+  async #listenOn(request: ReadRequest, unit: UnitRecord, timeout: Milliseconds): Promise<Failure | undefined> {
+    const start = performance.now() - this.#line.lastWait;
+    // A slow reply that collides with a neighbour's is heard as noise.
+    const heedsNoise = unit.slowest === undefined && unit.misses === 0;
+    const sign = await this.#absent.listen(request.unitId, start + timeout - performance.now(), heedsNoise);
+    if (sign === 'silent') return this.#silent(request, unit, timeout);
+    if (sign === 'noise') return undefined;
+    if (!Buffer.isBuffer(sign)) return sign;
+    const unreached = gatewayFailure(request, sign);
+    if (unreached) return failed(unit, unreached);
+    unit.answered(performance.now() - start);
+    return undefined;
   }
 
-  async #awaitSilence(timeout: Milliseconds): Promise<boolean> {
-    const silence = Math.max(LEAST_SILENCE, SILENT_CHARACTERS * this.#characterTime);
-    const deadline = performance.now() + silence + timeout;
-    while (this.#port.isOpen) {
-      const now = performance.now();
-      const remaining = this.#lastHeard + silence - now;
-      if (remaining <= 0) break;
-      if (now > deadline) return false;
-      await sleep(Math.ceil(remaining));
-    }
-    return true;
-  }
-
-  #receive(bytes: Buffer): void {
-    this.#lastHeard = performance.now();
-    if (this.#missesSinceHeard.size > 0) this.#missesSinceHeard.clear();
-    const received = this.#framing.receive(bytes);
-    if (received === 'noise') this.#heardNoise = true;
-    else if (received === 'broken') {
-      const problem = 'the connection carried bytes that are not Modbus TCP';
-      this.#settle?.({ quality: 'bad-reply', problem });
-      this.#port.drop(problem);
-    } else if (Buffer.isBuffer(received)) this.#settle?.(received);
-  }
-
-  #giveUp({ unitId }: ReadRequest, timeout: Milliseconds): void {
-    if (this.#heardNoise) {
-      const problem = `a damaged reply came for unit ${unitId}; check the baud rate, parity and wiring`;
-      this.#settle?.({ quality: 'bad-reply', problem });
-      return;
-    }
+  #silent({ unitId }: ReadRequest, unit: UnitRecord, timeout: Milliseconds): Failure {
     const problem = `no reply from unit ${unitId} within ${formatDuration(timeout)}`;
-    this.#settle?.({ quality: 'timeout', problem });
-    if (this.#characterTime > 0) return;
-    const misses = (unit: number): number => this.#missesSinceHeard.get(unit) ?? 0;
-    this.#missesSinceHeard.set(unitId, misses(unitId) + 1);
-    if (this.#units.values().every((unit) => misses(unit) >= MISSES_OF_A_DEAD_CONNECTION)) this.#port.drop(problem);
+    if (!this.wire.characterTime) {
+      if (this.#line.lastHeard !== this.#missesCountedFrom) this.#missesSinceHeard.clear();
+      this.#missesCountedFrom = this.#line.lastHeard;
+      const misses = (id: number): number => this.#missesSinceHeard.get(id) ?? 0;
+      this.#missesSinceHeard.set(unitId, misses(unitId) + 1);
+      if (this.#asked.keys().every((id) => misses(id) >= MISSES_OF_A_DEAD_CONNECTION)) this.#line.port.drop(problem);
+    }
+    return failed(unit, { quality: 'timeout', problem });
   }
+}
 
-  #noLink(): Failure {
-    return { quality: 'no-link', problem: this.#port.problem };
-  }
+/** A lost link is no fault of the unit's. */
+function failed(unit: UnitRecord, failure: Failure): Failure {
+  if (failure.quality === 'no-link') return failure;
+  unit.faults[failure.quality === 'timeout' ? 'timeouts' : 'damaged']++;
+  unit.missed();
+  return failure;
 }

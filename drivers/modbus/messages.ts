@@ -66,11 +66,18 @@ function mismatch(request: ReadRequest): Failure {
   return { quality: 'bad-reply', problem };
 }
 
-function refusal(request: ReadRequest, code: number): Failure {
-  const unit = `unit ${request.unitId}`;
-  if (code === GATEWAY_HAS_NO_PATH) return { quality: 'no-link', problem: `the Modbus gateway has no path to ${unit}` };
-  if (code === GATEWAY_GOT_NO_REPLY)
-    return { quality: 'timeout', problem: `the Modbus gateway got no reply from ${unit}` };
-  const meaning = code in EXCEPTIONS ? `: ${EXCEPTIONS[code]}` : '';
-  return { quality: 'refused', problem: `${unit} refused ${describeSpan(request)} (exception ${code}${meaning})` };
+/** The failure, if the reply is a Modbus gateway's word that it did not reach the unit. */
+export function gatewayFailure({ unitId }: ReadRequest, reply: Buffer): Failure | undefined {
+  if (reply[0] !== unitId || !(reply[1] & EXCEPTION_FLAG)) return undefined;
+  const unit = `unit ${unitId}`;
+  if (reply[2] === GATEWAY_HAS_NO_PATH)
+    return { quality: 'no-link', problem: `the Modbus gateway has no path to ${unit}` };
+  if (reply[2] !== GATEWAY_GOT_NO_REPLY) return undefined;
+  return { quality: 'timeout', problem: `the Modbus gateway got no reply from ${unit}` };
+}
+
+function refusal(request: ReadRequest, exception: number): Failure {
+  const meaning = exception in EXCEPTIONS ? `: ${EXCEPTIONS[exception]}` : '';
+  const problem = `unit ${request.unitId} refused ${describeSpan(request)} (exception ${exception}${meaning})`;
+  return { quality: 'refused', problem, exception };
 }

@@ -6,6 +6,7 @@ import { UnansweredRequests } from './unanswered.ts';
 const RESTLESS = 32;
 /** Of one unit. Only a scan asks for more. */
 const MOST_HISTORIES = 4096;
+const MOST_PROBES_IN_DOUBT = 4;
 
 interface History {
   frame: Buffer;
@@ -16,6 +17,9 @@ interface History {
 interface Unit {
   lastFrame: Buffer;
   sendsTwice: boolean;
+  /** Probes sent since a repeat was doubted, while nothing else has been heard. */
+  probesInDoubt?: number;
+  ignoresProbes?: boolean;
   readonly histories: Map<string, History>;
 }
 
@@ -36,12 +40,21 @@ export class ReplyMatcher {
   }
 
   probeBefore(request: ReadRequest): ReadRequest | undefined {
+    const unit = this.#unit(request.unitId);
+    if (!unit.sendsTwice && unit.probesInDoubt === MOST_PROBES_IN_DOUBT) {
+      // Doubting a unit that serves only fixed blocks would shut its steady values out for ever.
+      unit.ignoresProbes = true;
+      unit.probesInDoubt = undefined;
+      this.#unanswered.forget(request.unitId);
+    }
     return this.#unanswered.probeBefore(request);
   }
 
   add(request: ReadRequest, functionCode: number, purpose: Purpose): void {
     this.#unanswered.add(request, functionCode, purpose);
     this.#latest = { request, purpose };
+    const unit = this.#unit(request.unitId);
+    if (purpose === 'probe' && unit.probesInDoubt !== undefined) unit.probesInDoubt++;
   }
 
   /** Whether a frame that starts with these three bytes could be a reply or a duplicate. */
@@ -55,6 +68,9 @@ export class ReplyMatcher {
     const [unitId, functionCode, byteCount] = frame;
     const unit = this.#unit(unitId);
     const isRepeat = frame.equals(unit.lastFrame);
+    // A second reply to one request shows that the first was a duplicate.
+    unit.sendsTwice ||= unit.probesInDoubt === 0;
+    unit.probesInDoubt = undefined;
     if (!this.#unanswered.expects(unitId, functionCode, byteCount)) {
       unit.sendsTwice ||= isRepeat;
       return this.#drop(frame);
@@ -67,7 +83,13 @@ export class ReplyMatcher {
       // The request stays unanswered in both cases, so that its true reply cannot pass for the next one's.
       if (functionCode & EXCEPTION_FLAG) {
         if (this.#unanswered.owesOne(unitId)) return frame;
-      } else if (unit.sendsTwice || !history?.frame.equals(frame) || history.changes >= RESTLESS) return 'repeat';
+      } else if (
+        unit.sendsTwice ||
+        (!unit.ignoresProbes && (!history?.frame.equals(frame) || history.changes >= RESTLESS))
+      ) {
+        unit.probesInDoubt = 0;
+        return 'repeat';
+      }
     }
 
     unit.lastFrame = frame;

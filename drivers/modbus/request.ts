@@ -21,6 +21,10 @@ export interface ReadRequest extends Span {
 export interface Failure {
   readonly quality: QualityName;
   readonly problem: string;
+  /** The code of a refusal. */
+  readonly exception?: number;
+  /** The request was not sent, because an earlier one of the same poll failed in this way. */
+  readonly isAssumed?: boolean;
 }
 
 /** The data bytes of a reply, exactly as many as were asked for, or why there are none. */

@@ -65,6 +65,10 @@ export class UnansweredRequests {
     return this.#latest?.request.unitId === unitId && fits(this.#latest, functionCode, byteCount);
   }
 
+  forget(unitId: number): void {
+    this.#byUnit.delete(unitId);
+  }
+
   owesOne(unitId: number): boolean {
     const owed = this.#owedBy(unitId);
     return owed.length === 1 && owed[0].count === 1;

@@ -1,8 +1,10 @@
 import { readSync, writeSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import type { LinuxPortBinding } from '@serialport/bindings-cpp';
 import { type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { messageOf } from '../../foundation/errors.ts';
 import type { Connect, Connection, PortListener } from './port.ts';
+import { userOfTty } from './tty-users.ts';
 
 export interface SerialSettings {
   readonly path: string;
@@ -27,14 +29,18 @@ export function characterTime({ baud, parity, dataBits, stopBits }: SerialSettin
 /** Each attempt opens the path afresh, so a link under /dev/serial/by-id follows an adapter that returns. */
 export function serialConnector({ path, baud, parity, dataBits, stopBits }: SerialSettings): Connect {
   return async (listener) => {
+    let user: string | undefined;
     try {
+      // serialport sets the line up before it takes the lock, which would disturb the program that has it.
+      user = await userOfTty(await realpath(path));
+      if (user) throw new Error('busy');
       const { SerialPort } = await import('serialport');
       const tty = await SerialPort.binding.open({ path, baudRate: baud, parity, dataBits, stopBits, lock: true });
       return attach(tty as LinuxPortBinding, path, listener);
     } catch (error) {
       const message = messageOf(error);
       const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? message;
-      throw new Error(`cannot open ${path} (${advice})`);
+      throw new Error(`cannot open ${path} (${advice}${user ? `: ${user}` : ''})`);
     }
   };
 }

@@ -36,3 +36,14 @@ test('every table, type and byte order is exported as pymodbus serves it over a 
   await startPymodbus(served, { path: cable.instrument });
   await expectServedValues({ type: 'modbus-rtu', path: cable.gateway, baud: 9600, parity: 'none' });
 });
+
+test('every table, type and byte order is exported as pymodbus serves it in ASCII', async () => {
+  const cable = await startPtyPair();
+  await startPymodbus(served, { path: cable.instrument, framing: 'ascii' });
+  await expectServedValues({ type: 'modbus-ascii', path: cable.gateway, dataBits: 7, parity: 'even' });
+});
+
+test('every table, type and byte order is exported as pymodbus serves it in RTU over TCP', async () => {
+  const { port } = await startPymodbus(served, { framing: 'rtu' });
+  await expectServedValues({ type: 'modbus-rtu-over-tcp', host: '127.0.0.1', port });
+});

@@ -32,10 +32,10 @@ export interface Pymodbus {
   stop(): Promise<void>;
 }
 
-/** Serves TCP, on a free port unless one is given, or RTU on `path`. An address that is not set is refused. */
+/** Serves TCP, on a free port unless one is given, or RTU on `path`, unless `framing` differs. An address that is not set is refused. */
 export async function startPymodbus(
   contents: readonly Served[],
-  where: { port?: number } | { path: string; baud?: number } = {},
+  where: ({ port?: number } | { path: string; baud?: number }) & { framing?: 'rtu' | 'ascii' } = {},
 ): Promise<Pymodbus> {
   const python = spawn('/usr/bin/python3', [join(import.meta.dirname, 'pymodbus_server.py')]);
   const closed = once(python, 'close');

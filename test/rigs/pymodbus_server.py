@@ -6,10 +6,12 @@ import sys
 from collections import deque
 
 from pymodbus.datastore import ModbusServerContext
+from pymodbus.framer.ascii_framer import ModbusAsciiFramer
 from pymodbus.framer.rtu_framer import ModbusRtuFramer
 from pymodbus.interfaces import IModbusSlaveContext
 from pymodbus.server.async_io import ModbusSerialServer, ModbusTcpServer
 
+FRAMERS = {"rtu": ModbusRtuFramer, "ascii": ModbusAsciiFramer}
 TABLES = {1: "coil", 2: "discrete", 3: "holding", 4: "input"}
 FORMATS = {"int16": "h", "uint16": "H", "int32": "i", "uint32": "I",
            "int64": "q", "uint64": "Q", "float32": "f", "float64": "d"}
@@ -56,12 +58,13 @@ class Unit(IModbusSlaveContext):
 
 
 async def listen(context, start):
+    framer = FRAMERS.get(start.get("framing"))
     if "path" in start:
-        server = ModbusSerialServer(context, ModbusRtuFramer, port=start["path"], baudrate=start["baud"],
+        server = ModbusSerialServer(context, framer or ModbusRtuFramer, port=start["path"], baudrate=start["baud"],
                                     ignore_missing_slaves=True)
         await server.start()
         return server, 0
-    server = ModbusTcpServer(context, address=("127.0.0.1", start["port"]), allow_reuse_address=True,
+    server = ModbusTcpServer(context, framer, address=("127.0.0.1", start["port"]), allow_reuse_address=True,
                              ignore_missing_slaves=True)
     server.task = asyncio.create_task(server.serve_forever())
     while server.server is None or not server.server.is_serving():

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { modbusInstrument } from '../../../drivers/modbus/instrument.ts';
+import { modbusInstrument, plannedReads } from '../../../drivers/modbus/instrument.ts';
 import { ModbusLink } from '../../../drivers/modbus/link.ts';
-import { type PlannedRead, planReads } from '../../../drivers/modbus/plan.ts';
+import type { PlannedRead } from '../../../drivers/modbus/plan.ts';
 import { addressWidth, type ModbusPoint } from '../../../drivers/modbus/point.ts';
 import { dataLength, describeSpan } from '../../../drivers/modbus/request.ts';
-import { readTime, spareBytes } from '../../../drivers/modbus/wire-time.ts';
+import { readTime } from '../../../drivers/modbus/wire-time.ts';
 import { traced } from '../../../drivers/ports/traced.ts';
 import { duration, MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import type { Driver } from '../driver.ts';
@@ -54,7 +54,7 @@ export const modbusDriver: Driver<BusSettings, z.output<typeof deviceSchema>, Ty
     const requests = new Map<string, string[]>();
     const wireTimes = new Map<string, Milliseconds>();
     for (const device of devices) {
-      const reads = planReads(device.points, { ...device, spareBytes: spareBytes(wire, device.pause) });
+      const reads = plannedReads(device, wire);
       const names = (read: PlannedRead): string => read.points.map((index) => device.points[index].name).join(', ');
       requests.set(
         device.name,

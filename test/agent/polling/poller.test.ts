@@ -67,8 +67,17 @@ test('slots that pass during a poll or a stall are skipped and counted, with no 
   wake(1010);
   await answer(1);
   wake();
-  expect(starts).toEqual([1030, 2310, 2400]);
-  expect(poller.health().skipped).toBe(2 + 10);
+  expect(starts).toEqual([1030, 2291, 2300]);
+  expect(poller.health().skipped).toBe(11);
+});
+
+test('a poll that overruns its slot is followed at once', async () => {
+  const { answer, wake, starts } = rig();
+  for (let poll = 0; poll < 3; poll++) {
+    await answer(120);
+    wake();
+  }
+  expect(starts).toEqual([1030, 1151, 1272, 1393]);
 });
 
 test('a failed poll is a frame, and its problem is logged once at each end', async () => {
@@ -77,7 +86,12 @@ test('a failed poll is a frame, and its problem is logged once at each end', asy
     await answer(1, problem);
     wake();
   }
-  expect(poller.health()).toMatchObject({ polls: 4, failed: 3, lastGoodTime: 1036, problem: 'no link' });
+  expect(poller.health()).toMatchObject({
+    polls: 4,
+    failed: 3,
+    lastGoodTime: '1970-01-01T00:00:01.036Z',
+    problem: 'no link',
+  });
   await answer(1);
   expect(frames).toHaveLength(5);
   expect(lines).toEqual(['Device "well" cannot be read: no reply.', 'Device "well" is answering again.']);
