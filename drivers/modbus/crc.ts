@@ -1,4 +1,6 @@
 const REVERSED_POLYNOMIAL = 0xa001;
+/** Its length in bytes. */
+const CRC = 2;
 
 const REMAINDERS = Uint16Array.from({ length: 256 }, (_, byte) => {
   let remainder = byte;
