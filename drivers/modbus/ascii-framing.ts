@@ -16,6 +16,10 @@ export class AsciiFraming implements Framing {
   #pending = '';
   onDropped: Framing['onDropped'];
 
+  get pendingBytes(): number {
+    return this.#pending.length;
+  }
+
   probeBefore(request: ReadRequest): ReadRequest | undefined {
     return this.#matcher.probeBefore(request);
   }

@@ -60,7 +60,7 @@ export function modbusInstrument(link: ModbusLink, device: ModbusDevice): Instru
     });
     if (every === Infinity) return probing;
     const slotEnding = Promise.withResolvers<undefined>();
-    const timer = setTimeout(slotEnding.resolve, every / 2);
+    const timer = setTimeout(() => slotEnding.resolve(undefined), every / 2);
     const reading = await Promise.race([probing, slotEnding.promise]);
     clearTimeout(timer);
     return reading ?? unread(failure);

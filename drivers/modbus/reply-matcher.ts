@@ -16,6 +16,8 @@ interface History {
 
 interface Unit {
   lastFrame: Buffer;
+  /** The latest late reply, until the unit has been read again. Its duplicate can trail the reply to a probe. */
+  lateFrame?: Buffer;
   sendsTwice: boolean;
   /** Probes sent since a repeat was doubted, while nothing else has been heard. */
   probesInDoubt?: number;
@@ -77,6 +79,10 @@ export class ReplyMatcher {
     }
 
     const read = this.#latest?.purpose === 'read' && this.#latest.request.unitId === unitId && this.#latest.request;
+    if (read && !(functionCode & EXCEPTION_FLAG) && unit.lateFrame?.equals(frame)) {
+      unit.lateFrame = undefined;
+      return 'repeat';
+    }
     const key = read ? `${read.table} ${read.address} ${read.count}` : '';
     const history = unit.histories.get(key);
     if (read && isRepeat && this.#unanswered.fitsLatest(unitId, functionCode, byteCount)) {
@@ -93,7 +99,11 @@ export class ReplyMatcher {
     }
 
     unit.lastFrame = frame;
-    if (!this.#unanswered.credit(unitId, functionCode, byteCount)) return this.#drop(frame);
+    if (!this.#unanswered.credit(unitId, functionCode, byteCount)) {
+      unit.lateFrame = frame;
+      return this.#drop(frame);
+    }
+    if (read) unit.lateFrame = undefined;
     if (history) {
       history.changes = history.frame.equals(frame) ? 0 : history.changes + 1;
       history.frame = frame;

@@ -15,6 +15,10 @@ export class RtuFraming implements Framing {
   #pending = EMPTY;
   onDropped: Framing['onDropped'];
 
+  get pendingBytes(): number {
+    return this.#pending.length;
+  }
+
   probeBefore(request: ReadRequest): ReadRequest | undefined {
     return this.#matcher.probeBefore(request);
   }

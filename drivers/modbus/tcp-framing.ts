@@ -18,6 +18,10 @@ export class TcpFraming implements Framing {
   #pending = EMPTY;
   onDropped: Framing['onDropped'];
 
+  get pendingBytes(): number {
+    return this.#pending.length;
+  }
+
   probeBefore(): undefined {
     return undefined;
   }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { AsciiFraming } from '../../../drivers/modbus/ascii-framing.ts';
 import { crc16 } from '../../../drivers/modbus/crc.ts';
 import type { Framing } from '../../../drivers/modbus/framing.ts';
 import { Messages } from '../../../drivers/modbus/messages.ts';
@@ -92,11 +93,23 @@ test('a stray byte anywhere in a TCP reply gives no data', () => {
   fc.assert(property, { seed: 4, numRuns: 500 });
 });
 
-test.each([RtuFraming, TcpFraming])('random bytes give no reply and no error (%#)', (Kind) => {
+test.each([RtuFraming, AsciiFraming, TcpFraming])('random bytes give no reply and no error (%#)', (Kind) => {
   const property = fc.property(fc.array(fc.uint8Array({ maxLength: 300, size: 'max' })), (chunks) => {
     const framing = new Kind();
     send(framing);
     for (const chunk of chunks) expect(framing.receive(Buffer.from(chunk))).not.toBeInstanceOf(Buffer);
   });
   fc.assert(property, { seed: 5 });
+});
+
+test.each([RtuFraming, AsciiFraming, TcpFraming])('an endless frame is not kept in memory (%#)', (Kind) => {
+  const random = seededRandom(6);
+  const framing = new Kind();
+  const start = Buffer.from(send(framing)).subarray(0, 3);
+  const randomBytes = () => Buffer.from(Uint8Array.from({ length: 1000 }, () => random.below(256)));
+  for (let round = 0; round < 300; round++) {
+    const filler = round < 150 ? randomBytes() : Buffer.alloc(1000, 'A');
+    if (framing.receive(round === 150 ? start : filler) === 'broken') framing.reset();
+    expect(framing.pendingBytes).toBeLessThanOrEqual(513);
+  }
 });

@@ -165,7 +165,7 @@ test('a read that the device ignores does not starve its other reads', async () 
   const { link } = await overTcp((request) => (request[9] === 0 ? [] : [tcpReply(request, 5)]));
   const plain = { table: 'holding', type: 'uint16', order: 'ABCD', invert: false, scale: 1, offset: 0 } as const;
   const points = [0, 10].map((address) => ({ ...plain, name: `p${address}`, address, invalid: [] }));
-  const instrument = modbusInstrument(link, { unitId: 1, timeout: 300, points });
+  const instrument = modbusInstrument(link, { unitId: 1, timeout: 300, maxGap: 0, points });
   expect((await instrument.poll()).problem).toBe('no reply from unit 1 within 300 ms');
   expect([...(await instrument.poll()).values]).toEqual([Number.NaN, 5]);
 });

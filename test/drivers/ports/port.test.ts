@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Port } from '../../../drivers/ports/port.ts';
 import { serialConnector } from '../../../drivers/ports/serial.ts';
-import { until } from '../../rigs/picket.ts';
+import { startProgram, until } from '../../rigs/picket.ts';
 import { startPtyPair } from '../../rigs/pty.ts';
 
 const DEAF = { onBytes() {}, onLost() {} };
@@ -51,4 +51,14 @@ test('a tty that hangs up just after data is reported lost once', async () => {
   near.write(Buffer.from('anyone?'));
   await sleep(50);
   expect(losses).toEqual([expect.stringContaining(`lost ${cable.gateway}`)]);
+});
+
+test('a tty that another program opened without a lock is left alone, and the program is named', async () => {
+  const { gateway } = await startPtyPair();
+  const rival = startProgram('sh', ['-c', 'exec 3<"$0"; echo open; exec sleep 60', gateway]);
+  await until(() => rival.stdout);
+  const port = new Port(serialConnector({ path: gateway, baud: 9600, parity: 'none', dataBits: 8, stopBits: 1 }), DEAF);
+  onTestFinished(() => port.close());
+  expect(await port.open(20_000)).toBe(false);
+  expect(port.problem).toMatch(new RegExp(`another program is using it: \\w+, process ${rival.pid}`));
 });
