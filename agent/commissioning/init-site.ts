@@ -3,11 +3,10 @@ import { dirname, relative, resolve } from 'node:path';
 import { InputError } from '../../foundation/errors.ts';
 import type { TargetOptions } from '../cli/target-options.ts';
 import { NAME } from '../config/name.ts';
-import { readYamlDocument } from '../config/yaml-document.ts';
 import { YamlSource } from '../config/yaml-source.ts';
 import { driverOfType } from '../polling/bus-section.ts';
+import { IS_PATH, profileDocument } from '../profiles/apply.ts';
 import { type Profile, readProfile } from '../profiles/profile.ts';
-import { readShipped } from '../profiles/shipped.ts';
 import { listSerialPorts, stableNameOf } from './serial-ports.ts';
 import { busKeysOf, numeric, parseOptions } from './target.ts';
 
@@ -26,8 +25,6 @@ export interface Site {
   readonly every: unknown;
   readonly profile?: string;
 }
-
-const IS_PATH = /\/|\.ya?ml$/i;
 
 /** Options come first, then the profile's factory settings, then the defaults. */
 export function siteOf(options: InitOptions): Site {
@@ -52,7 +49,7 @@ export function siteOf(options: InitOptions): Site {
 }
 
 function openProfile(name: string): Profile {
-  const source = new YamlSource(readYamlDocument(name, IS_PATH.test(name) ? undefined : readShipped(name)));
+  const source = new YamlSource(profileDocument(name));
   return source.finish(readProfile(source));
 }
 

@@ -4,7 +4,10 @@ import type { Config } from '../config/config.ts';
 import { type BusLoad, COMFORTABLE_LOAD, formatLoad } from './bus-load.ts';
 
 /** What a valid configuration will do, for `picket check`. */
-export function summarise({ gateway, polling, monitors, uplinks }: Config, loads: readonly BusLoad[]): string[] {
+export function summarise(
+  { gateway, polling, derived, monitors, uplinks }: Config,
+  loads: readonly BusLoad[],
+): string[] {
   const deviceRows = polling.devices.map(({ name, bus, points, every }) => [
     name,
     `on ${bus}`,
@@ -16,12 +19,16 @@ export function summarise({ gateway, polling, monitors, uplinks }: Config, loads
     priority,
     inputs.join(', ') + (when ? ` when ${when}` : ''),
   ]);
+  const derivedRows = derived.feeds.flatMap(({ name, points, every }) =>
+    points.map((point) => [`${name}.${point.name}`, `every ${formatDuration(every)}`]),
+  );
   const uplinkRows = uplinks.map(({ name, type }) => [name, type]);
   return [
     `Gateway ${gateway.id} keeps its data in ${gateway.dataDir}.`,
     ...titledTable('Devices', deviceRows),
     ...titledTable('Requests in each poll', loads.flatMap(requestRows)),
     ...titledTable('Buses', loads.map(busRow)),
+    ...(derivedRows.length > 0 ? titledTable('Derived points', derivedRows) : []),
     ...titledTable('Monitors', monitorRows),
     ...titledTable('Uplinks', uplinkRows),
   ];

@@ -56,6 +56,8 @@ export interface Driver<
   buildPoint(keys: PointKeys & PointInfo, reject: Reject): Point;
   /** Gets the points that were sound. */
   checkDevice(device: DeviceOf<Keys, Point>, bus: Bus, reject: Reject): void;
+  /** Why two sound devices cannot share a bus, if they cannot. The message follows the first one's name. */
+  conflict?(device: DeviceOf<Keys, Point>, neighbour: DeviceOf<Keys, Point>): string | undefined;
   /** Opens nothing. */
   plan(bus: Bus, devices: readonly DeviceOf<Keys, Point>[]): BusPlan;
   /** Returns at once. The port opens when a device first needs it, and again whenever it is lost. */

@@ -53,7 +53,11 @@ export function readPolling(source: ConfigSource): PollingConfig {
 
     const driver = driverOfType(source.peek(['buses', busName, 'type'])) ?? likeliestDriver(completed, path);
     const device = readDevice(completed, { name, pointNames, driver, bus });
-    if (device) devices.push(device);
+    if (!device) continue;
+    const neighbours = devices.filter((other) => other.bus === busName);
+    const conflict = neighbours.map((neighbour) => driver.conflict?.(device, neighbour)).find(Boolean);
+    if (conflict) source.reject(path, `device "${name}" ${conflict}`);
+    devices.push(device);
   }
   return { buses, devices, pointNames: allPoints };
 }

@@ -7,12 +7,12 @@ import { mergeDevice } from './merge.ts';
 import { readProfile } from './profile.ts';
 import { readShipped } from './shipped.ts';
 
-const IS_PATH = /\/|\.ya?ml$/i;
+export const IS_PATH = /\/|\.ya?ml$/i;
 
 const choiceSchema = z.looseObject({ profile: z.string().min(1), only: z.array(z.string()).min(1).optional() });
 
-function openProfile(source: ConfigSource, name: string): YamlDocument {
-  return IS_PATH.test(name) ? readYamlDocument(source.locate(name)) : readYamlDocument(name, readShipped(name));
+export function profileDocument(name: string, locate: (file: string) => string = String): YamlDocument {
+  return IS_PATH.test(name) ? readYamlDocument(locate(name)) : readYamlDocument(name, readShipped(name));
 }
 
 /** The configuration with this device completed from its profile, or undefined once the mistakes are recorded. */
@@ -29,7 +29,9 @@ export function applyProfile(
   }
 
   const chosen = source.read(path, choiceSchema);
-  const parent = chosen && source.attempt([...path, 'profile'], () => openProfile(source, chosen.profile));
+  const parent =
+    chosen &&
+    source.attempt([...path, 'profile'], () => profileDocument(chosen.profile, (file) => source.locate(file)));
   const profile = parent && readProfile(source.include(parent));
   if (!chosen || !parent || !profile) return undefined;
   if (bus && profile.buses && !profile.buses.includes(bus.type)) {

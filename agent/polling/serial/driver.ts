@@ -25,6 +25,10 @@ export const serialDriver: Driver<SerialBus, SerialKeys, SerialPointKeys, Serial
   // What a point needs depends on its device's format.
   buildPoint: (keys) => keys,
   checkDevice: (device, bus, reject) => void formatOf(device, bus, reject),
+  conflict: (device, neighbour) =>
+    !device.request === !neighbour.request
+      ? undefined
+      : `shares its line with "${neighbour.name}", but only one of them has a "request", so a streamed line could pass for an answer. Give each its own adapter.`,
   plan: (bus, devices) => ({
     requests: new Map(devices.map((device) => [device.name, [describe(device)]])),
     wireTimes: new Map(devices.map((device) => [device.name, wireTime(device, bus)])),

@@ -87,3 +87,10 @@ devices:
   expect(mistakes.match(/(?<=yaml:)\d+/g)).toEqual(['4', '5', '6', '10', '12', '13']);
   expect(config.pointNames).toEqual(['d.a', 'd.b']);
 });
+
+test('an instrument that streams cannot share a line with one that is asked', () => {
+  const device = (keys) => `{ bus: line, format: text, ${keys} points: { p: { field: 1 } } }`;
+  const text = `buses: { line: { type: serial, path: /nowhere/tty } }
+devices: { a: ${device('')}, b: ${device('request: "R\\r",')} }`;
+  expect(readYaml(text).mistakes).toContain('device "b" shares its line with "a"');
+});
