@@ -28,6 +28,8 @@ export type Ending = Buffer | Failure | 'repeat' | 'damaged' | 'silent' | 'left'
 const CHECK_EVERY: Milliseconds = 10;
 /** A USB adapter holds bytes back for up to 16 ms, so a shorter gap does not end a frame. */
 const LONGEST_GAP_IN_A_FRAME: Milliseconds = 30;
+/** Noise around a probe's reply may be part of the overdue one. Its rest, or its duplicate, gets this long to pass. */
+const SETTLING: Milliseconds = 50;
 
 /** A port and its framing: keeps the silences, sends one request, and waits for what comes of it. */
 export class Line {
@@ -40,6 +42,7 @@ export class Line {
   #settle: ((ending: Ending) => void) | undefined;
   #onRepeat: (() => void) | undefined;
   #heardNoise = false;
+  #isUnsettled = false;
   #endSilence: (() => void) | undefined;
 
   constructor(wire: Wire, listener: LineListener) {
@@ -58,7 +61,7 @@ export class Line {
 
   /** False if the line is still busy after `timeout`. */
   async awaitSilence(pause: Milliseconds, timeout: Milliseconds): Promise<boolean> {
-    const silence = Math.max(pause, frameSilence(this.#wire));
+    const silence = Math.max(pause, frameSilence(this.#wire), this.#isUnsettled ? SETTLING : 0);
     const deadline = performance.now() + silence + timeout;
     while (silence > 0 && this.port.isOpen) {
       const now = performance.now();
@@ -85,6 +88,7 @@ export class Line {
         clearTimeout(timer);
         this.#settle = undefined;
         this.#onRepeat = undefined;
+        this.#isUnsettled = purpose === 'probe' && this.#heardNoise;
         this.lastWait = Math.max(0, performance.now() - start);
         resolve(ending);
       };

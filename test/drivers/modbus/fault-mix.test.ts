@@ -53,15 +53,16 @@ function witness() {
 }
 
 test.for([
-  ['RTU', 100_000],
-  ['ASCII', 5000],
+  ['RTU', 100_000, 3],
+  ['RTU', 100_000, 12],
+  ['ASCII', 5000, 3],
 ] as const)(
-  'no %s value is wrong in %i reads under a mix of faults, and most succeed',
+  'no %s value is wrong in %i reads under a mix of faults (seed %i), and most succeed',
   { timeout: 180_000 },
-  async ([name, reads], { annotate }) => {
+  async ([name, reads, seed], { annotate }) => {
     const { tally, respond, readAll } = witness();
     const faults: Fault[] = [...FAULTS, { name: 'vanishing-tty', rate: 0.0001, amount: 20 }];
-    const { link, run, server, sleep } = virtualBus({ respond, faults, seed: 3 }, name === 'ASCII');
+    const { link, run, server, sleep } = virtualBus({ respond, faults, seed }, name === 'ASCII');
     const read = link.read.bind(link);
     // An absent port fails at once, so a poller's interval stands in here.
     link.read = async (...given) => {
