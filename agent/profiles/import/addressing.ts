@@ -22,6 +22,7 @@ interface ListedAddress {
   readonly bit?: number;
 }
 
+const BASES = { 0: 0, 1: 1, 40001: 'manual', 400001: 'manual' } as const;
 const HEXADECIMAL = /^(?:0x|16#|\$)([\da-f]+)$|^([\da-f]+) ?h$/i;
 const GROUPED = /^[1-9]\d{0,2}[.,' ]\d{3}$/;
 
@@ -104,13 +105,16 @@ export function findAddressing({ columns, rows }: RegisterList, options: ImportO
     const base = provenBase(rows, column, othersOf(column));
     return base === undefined ? [] : { column, base, valueOffset };
   });
-  if (!options.base && proofs.length > 0) return proofs.find(({ base }) => base === 'manual') ?? proofs[0];
+  const given = options.base && BASES[options.base];
+  const proof =
+    proofs.find(({ base }) => base === (given ?? 'manual')) ?? (given === undefined ? proofs[0] : undefined);
+  if (proof) return proof;
 
   const [column, ...rest] = candidates;
   if (!rest.every((other) => agree(rows, column, other, ({ number }, second) => number === second))) {
     const headers = candidates.map(({ header }) => quoted(header)).join(' and ');
     throw new FileProblem(`${headers} hold different addresses. Pick one with --address-column, and give its --base.`);
   }
-  if (!options.base) throw askForBase(rows, column);
-  return { column, base: ({ 0: 0, 1: 1, 40001: 'manual', 400001: 'manual' } as const)[options.base], valueOffset };
+  if (given === undefined) throw askForBase(rows, column);
+  return { column, base: given, valueOffset };
 }
