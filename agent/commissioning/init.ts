@@ -12,7 +12,7 @@ import { shellWord } from './target.ts';
 const COMMENTS: Readonly<Record<string, string>> = {
   type: 'modbus-rtu, modbus-ascii, modbus-tcp, modbus-rtu-over-tcp, serial, sdi12',
   path: 'a name under /dev/serial/by-id survives replugging',
-  baud: '"picket scan PORT" finds the baud rate, parity and unit ids',
+  baud: 'for Modbus, "picket scan PORT" finds the baud rate, parity and unit ids',
   parity: 'none, even or odd',
 };
 
@@ -53,7 +53,7 @@ export async function init(options: InitOptions): Promise<void> {
 }
 
 function starter({ id, bus, address, every, profile }: Site): string {
-  const busName = 'path' in bus ? 'rs485' : 'plc';
+  const busName = 'path' in bus ? 'line' : 'plc';
   const busLines = Object.entries(bus).map(
     ([key, value]) => `    ${key}: ${scalar(value)}${key in COMMENTS ? `   # ${COMMENTS[key]}` : ''}`,
   );

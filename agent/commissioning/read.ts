@@ -1,4 +1,5 @@
-import { type Frame, QUALITY_NAMES, Quality } from '../../drivers/frame.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Frame, QUALITY_NAMES, Quality, type Reading } from '../../drivers/frame.ts';
 import type { Milliseconds } from '../../foundation/duration.ts';
 import { InputError, OperationError } from '../../foundation/errors.ts';
 import { formatQuantity } from '../../foundation/quantity.ts';
@@ -42,6 +43,8 @@ export function deviceNamed({ devices }: PollingConfig, name: string): DeviceCon
   );
 }
 
+const HEARTBEAT_POLL: Milliseconds = 300;
+
 export async function readDevices(name: string | undefined, options: ReadOptions): Promise<void> {
   const { polling, derived } = loadConfig(options.config);
   const devices = name === undefined ? polling.devices : [deviceNamed(polling, name)];
@@ -78,9 +81,17 @@ async function pollBus(bus: BusConfig, devices: readonly DeviceConfig[], options
   const instruments = devices.map((device) => instrumentOf(device, link.attach(device), () => performance.now()));
   const polled: Polled[] = [];
   for (const [index, instrument] of instruments.entries()) {
-    const started = performance.now();
-    firstSent = undefined;
-    const reading = await instrument.poll();
+    let started: number;
+    let reading: Reading;
+    for (let polls = 0; ; polls++) {
+      started = performance.now();
+      firstSent = undefined;
+      reading = await instrument.poll();
+      // Values are stale, with no problem yet, until the heartbeat has been seen to change.
+      if (reading.problem || !reading.quality.includes(Quality.stale)) break;
+      if (polls === 0) console.error(`Waiting for the heartbeat of ${devices[index].name} to change...`);
+      await sleep(Math.min(devices[index].every, HEARTBEAT_POLL));
+    }
     const steadyTime = performance.now();
     // Opening the port is no part of a device's latency.
     const latency = Math.round(10 * (steadyTime - (firstSent ?? started))) / 10;
@@ -105,7 +116,7 @@ function describe({ device, points, values, quality, problem, latency }: Polled)
     const state = states?.[values[index]];
     return [name, formatQuantity(values[index], unit, DIGITS) + (state ? ` (${state})` : ''), 'good'];
   });
-  const title = latency === undefined ? `${device}, derived` : `${device}, in ${latency} ms`;
+  const title = latency === undefined ? device : `${device}, in ${latency} ms`;
   return ['', problem ? `${title}: ${problem}` : title, ...alignColumns(rows, '  ')];
 }
 

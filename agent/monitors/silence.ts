@@ -7,7 +7,13 @@ import type { Watcher } from './watcher.ts';
 /** A sensor may lose its echo for some minutes without anyone needing to drive there. */
 const LEAST_BLIND_TIME: Milliseconds = 15 * MINUTE;
 
-const hasValue = (frame: Frame): boolean => frame.quality.includes(Quality.good);
+/** A stalled heartbeat is itself read well, but is the only value that is. */
+const hasValue = ({ quality }: Frame): boolean => quality.includes(Quality.good) && !quality.includes(Quality.stale);
+
+function adviceFor({ quality }: Frame): string {
+  if (quality.includes(Quality.stale)) return 'Check that its program is running';
+  return quality.includes(Quality.invalid) ? 'Check the sensor' : 'Check its power, wiring and address';
+}
 
 /** Raises an alarm when a device has given no good value for a while. No monitor needs to be configured. */
 export function watchSilence(device: string, after: Milliseconds, alarms: Alarms, start: number): Watcher {
@@ -20,12 +26,13 @@ export function watchSilence(device: string, after: Milliseconds, alarms: Alarms
       if (hasValue(frame)) {
         lastHeard = frame.steadyTime;
         if (alarms.stands(name)) alarms.clear(name, frame.time, `${device} is giving readings again`);
+      } else if (!frame.problem && frame.quality.includes(Quality.stale)) {
+        // A slow heartbeat may still come.
+        lastHeard = frame.steadyTime;
       } else if (frame.steadyTime - lastHeard >= after && !alarms.stands(name)) {
         const span = formatDuration(frame.steadyTime - lastHeard);
         const reason = frame.problem ?? `its values are ${QUALITY_NAMES[frame.quality[0]]}`;
-        const advice = frame.quality.includes(Quality.invalid)
-          ? 'Check the sensor'
-          : 'Check its power, wiring and address';
+        const advice = adviceFor(frame);
         const message = `${device} has given no reading for ${span}: ${reason}. ${advice}`;
         const blame = frame.points.slice(0, 20).map((point) => `${device}.${point.name}`);
         alarms.raise(name, frame.time, { priority: 'high', message, evidence: { blame, readings: {} } });

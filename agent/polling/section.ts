@@ -47,7 +47,8 @@ export function readPolling(source: ConfigSource): PollingConfig {
     const bus = buses.find((bus) => bus.name === busName);
     const completed = applyProfile(source, name, bus);
     if (!completed) continue;
-    const example = 'level: { table: holding, address: 0, type: float32 }';
+    const isModbus = bus?.type.startsWith('modbus') ?? true;
+    const example = isModbus ? 'level: { table: holding, address: 0, type: float32 }' : 'level: { field: 1 }';
     const pointNames = requireNames(completed, [...path, 'points'], `device "${name}" has no points`, example);
     for (const point of pointNames) allPoints.push(`${name}.${point}`);
 

@@ -8,8 +8,10 @@ buses: [modbus-rtu, modbus-rtu-over-tcp, modbus-tcp]
 device:
   points:
     # For a value that it does not have, the meter gives the largest number of the type.
-    importEnergy: { table: holding, address: 0x5000, type: uint64, scale: 0.01, unit: kWh, invalid: ["0xFFFFFFFFFFFFFFFF"] }
-    exportEnergy: { table: holding, address: 0x5004, type: uint64, scale: 0.01, unit: kWh, invalid: ["0xFFFFFFFFFFFFFFFF"] }
+    importEnergy:
+      { table: holding, address: 0x5000, type: uint64, scale: 0.01, unit: kWh, invalid: ["0xFFFFFFFFFFFFFFFF"] }
+    exportEnergy:
+      { table: holding, address: 0x5004, type: uint64, scale: 0.01, unit: kWh, invalid: ["0xFFFFFFFFFFFFFFFF"] }
     voltageL1: { table: holding, address: 0x5B00, type: uint32, scale: 0.1, unit: V, invalid: [0xFFFFFFFF] }
     voltageL2: { table: holding, address: 0x5B02, type: uint32, scale: 0.1, unit: V, invalid: [0xFFFFFFFF] }
     voltageL3: { table: holding, address: 0x5B04, type: uint32, scale: 0.1, unit: V, invalid: [0xFFFFFFFF] }

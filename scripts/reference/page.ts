@@ -5,6 +5,7 @@ import { monitorSchema } from '../../agent/monitors/section.ts';
 import { deviceSchema, pointSchema } from '../../agent/polling/device-section.ts';
 import type { Driver } from '../../agent/polling/driver.ts';
 import { DRIVERS } from '../../agent/polling/drivers.ts';
+import { profileSchema } from '../../agent/profiles/profile.ts';
 import { mqttSchema } from '../../agent/uplinks/mqtt/config.ts';
 import { KINDS } from '../../models/detectors/kinds.ts';
 import { sharedSettings } from '../../models/pipeline/training-settings.ts';
@@ -30,6 +31,7 @@ const SECTIONS: readonly Section[] = [
   ['`devices.NAME`', deviceSchema],
   ['`devices.NAME.points.NAME`', pointSchema],
   ...DRIVERS.flatMap(driverSections),
+  ['A profile', profileSchema],
   ['`derived.NAME`', derivedSchema],
   ['`monitors.NAME`', monitorSchema],
   ['Settings of every kind that learns', sharedSettings],

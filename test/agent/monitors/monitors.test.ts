@@ -34,10 +34,10 @@ function site() {
       const alarms = new Alarms(store.journal, (event) => events.push(event));
       monitors = startMonitors(configs, { catalog: config.catalog, devices, alarms, states: store.states, clock });
     },
-    feed(seconds, level, temp = 20) {
+    feed(seconds, level, temp = 20, problem = undefined) {
       for (let second = 0; second < seconds; second++) {
         clock.moveTo(clock.steady() + 1000);
-        monitors.see(frameOf('radar', devices[0].points, clock.steady(), [level, temp]));
+        monitors.see({ ...frameOf('radar', devices[0].points, clock.steady(), [level, temp]), problem });
       }
     },
     async stop() {
@@ -125,4 +125,14 @@ test('whatever the readings and restarts, each episode is raised once and then c
     }),
     { seed: 4, numRuns: 25 },
   );
+});
+
+test('a device whose heartbeat has stalled counts as silent', async () => {
+  const { start, feed, stop, events } = site();
+  await start();
+  feed(60, 'stale', 7);
+  expect(events).toEqual([]);
+  feed(20, 'stale', 7, 'its heartbeat has stalled');
+  await stop();
+  expect(events).toMatchObject([{ monitor: 'silent:radar', message: expect.stringContaining('heartbeat') }]);
 });

@@ -18,7 +18,7 @@ const PLAIN = {
 const dead = (unitId: number): Fault => ({ name: 'dead-unit', unitId, amount: 1 });
 
 /** Polls each unit, whose registers hold their own addresses, with the default timeout and retries. */
-function site(unitIds: number[], faults: Fault[], { every = 100, addresses = [0, 1] } = {}) {
+function site(unitIds: number[], faults: Fault[], { every = 100, addresses = [0, 1], keys = {} } = {}) {
   const respond = responderOf(new Map(unitIds.map((id) => [id, { read: (_: string, address: number) => address }])));
   const bus = virtualBus({ respond, faults });
   const { timers } = bus;
@@ -33,7 +33,7 @@ function site(unitIds: number[], faults: Fault[], { every = 100, addresses = [0,
   const pollers = unitIds.map((unitId) =>
     startPoller(
       { name: `${unitId}`, every },
-      modbusInstrument(bus.link, { unitId, every, timeout: 1000, retries: 1, points }),
+      modbusInstrument(bus.link, { unitId, every, timeout: 1000, retries: 1, points, ...keys }),
       parts,
     ),
   );
@@ -96,4 +96,13 @@ test.each<Fault>([
   const { run, sleep, frames } = site([1], [fault], { every: 1000, addresses });
   await run(sleep(5000));
   expect(frames.map((frame) => [...frame.values])).toEqual(Array(5).fill(addresses));
+});
+
+test("a device's read limit and pause shape its requests", async () => {
+  const keys = { maxRegisters: 2, pause: 300 };
+  const { run, sleep, frames } = site([1], [], { every: 5000, addresses: [0, 1, 2, 3, 4, 5], keys });
+  await run(sleep(4000));
+  expect([...frames[0].values]).toEqual([0, 1, 2, 3, 4, 5]);
+  expect(frames[0].time).toBeGreaterThan(2 * 300);
+  expect(frames[0].time).toBeLessThan(3 * 300);
 });
