@@ -51,6 +51,8 @@ export interface Frame extends Reading {
   readonly time: number;
   /** The same instant on a clock that never steps. Rises with each frame of a device. Delays and intervals use this one. */
   readonly steadyTime: number;
+  /** The wall clock is not known to be right. */
+  readonly unsynchronised?: boolean;
 }
 
 /** Counts of requests and replies since the start, those that a retry made good included. */

@@ -40,6 +40,10 @@ export class PointCatalog {
     }
   }
 
+  list(): PointAddress[] {
+    return [...this.#addresses.values()];
+  }
+
   find(point: string): PointAddress | undefined {
     return this.#addresses.get(point);
   }

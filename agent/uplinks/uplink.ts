@@ -1,6 +1,10 @@
 import type { Log } from '../../foundation/log.ts';
 import type { StandingAlarm } from '../alarms/event.ts';
-import type { Cancel } from '../clock.ts';
+import type { Cancel, Clock } from '../clock.ts';
+import type { PointAddress } from '../polling/point-catalog.ts';
+import type { PointStatus } from '../status/status.ts';
+import type { StoredFrame } from '../store/readings/stored-frame.ts';
+import type { StateKeeper } from '../store/saved-states.ts';
 
 /** An event as the journal holds it: `body` is the JSON that goes on the wire. */
 export interface JournalEntry {
@@ -20,6 +24,20 @@ export interface EventQueue {
   watch(listener: () => void): Cancel;
 }
 
+/** One uplink's view of the stored readings. A new one starts at the present. */
+export interface ReadingQueue {
+  /** The last frame that the far end has, with none missing before it that is still stored. */
+  delivered(): number;
+  /** Up to `limit` committed frames after `seq`, in order. May give fewer although more follow; none means the end. */
+  after(seq: number, limit: number): StoredFrame[];
+  /** The newest committed frame. */
+  newest(): number;
+  /** Moves the cursor. Cheap: it is saved with a later commit. */
+  acknowledge(seq: number): void;
+  /** Calls back after each commit that adds frames. */
+  watch(listener: () => void): Cancel;
+}
+
 /** What the gateway says of itself right now. */
 export interface Presence {
   readonly gateway: string;
@@ -34,6 +52,16 @@ export interface Presence {
 export interface UplinkParts {
   readonly gateway: string;
   readonly events: EventQueue;
+  /** Opens this uplink's cursor in the readings. Call it only if the uplink sends them. */
+  readonly readings: () => ReadingQueue;
+  /** Every point of the present configuration. */
+  readonly points: readonly PointAddress[];
+  /** The latest reading of each point. */
+  readonly latest: () => readonly PointStatus[];
+  /** The names of the configured monitors. */
+  readonly monitors: readonly string[];
+  readonly states: StateKeeper;
+  readonly clock: Clock;
   readonly presence: () => Presence;
   readonly log: Log;
 }
