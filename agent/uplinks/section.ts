@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { choice } from '../../foundation/choice.ts';
 import type { ConfigSource } from '../config/source.ts';
-import { type MqttConfig, readMqtt } from './mqtt/config.ts';
+import { type MqttConfig, mqttSchema, readMqtt } from './mqtt/config.ts';
 
 export type UplinkConfig = MqttConfig;
+
+export const UPLINK_SCHEMAS = { mqtt: mqttSchema };
 
 const READERS = { mqtt: readMqtt };
 

@@ -5,6 +5,7 @@ import type { PointAddress } from '../polling/point-catalog.ts';
 import type { PointStatus } from '../status/status.ts';
 import type { StoredFrame } from '../store/readings/stored-frame.ts';
 import type { StateKeeper } from '../store/saved-states.ts';
+import type { Usage } from './meter.ts';
 
 /** An event as the journal holds it: `body` is the JSON that goes on the wire. */
 export interface JournalEntry {
@@ -69,6 +70,16 @@ export interface UplinkParts {
 export interface UplinkHealth {
   readonly connected: boolean;
   /** Why events are not leaving, if they are not. Holds no secret. */
+  readonly problem?: string;
+  readonly usage?: Usage;
+  /** Only for an uplink that sends readings. */
+  readonly telemetry?: TelemetryHealth;
+}
+
+export interface TelemetryHealth {
+  /** Frames that the far end does not have yet. */
+  readonly backlog: number;
+  /** Why readings are not leaving although the link is up, if they are not. */
   readonly problem?: string;
 }
 

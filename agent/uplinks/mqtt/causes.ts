@@ -1,9 +1,10 @@
 import { ReasonCodes } from 'mqtt';
+import { causeOfTlsError } from '../tls.ts';
 
 const PACKET_TOO_LARGE = 149;
 
 const LOGIN_REFUSED = 'the login was refused. Check "username" and "password"';
-const NEEDS_MQTT_5 = 'it does not speak MQTT 5';
+const WRONG_VERSION = 'it does not speak this version of MQTT. An older broker needs "protocol: 3.1.1"';
 const NAME_NOT_FOUND = 'its name was not found. Check "url" and DNS';
 
 /** By system error code or MQTT reason code. */
@@ -14,8 +15,10 @@ const CAUSES: Readonly<Record<string | number, string>> = {
   ENETUNREACH: 'the network is down',
   ENOTFOUND: NAME_NOT_FOUND,
   EAI_AGAIN: NAME_NOT_FOUND,
-  1: NEEDS_MQTT_5,
-  132: NEEDS_MQTT_5,
+  1: WRONG_VERSION,
+  4: LOGIN_REFUSED,
+  5: LOGIN_REFUSED,
+  132: WRONG_VERSION,
   134: LOGIN_REFUSED,
   135: LOGIN_REFUSED,
 };
@@ -24,7 +27,7 @@ const SESSION_TAKEN_OVER = 142;
 
 /** Why a connection failed, as the end of a sentence about the broker. */
 export function causeOfError(error: Error & { code?: string | number }): string {
-  return CAUSES[error.code ?? ''] ?? (error.message.trim() || String(error.code));
+  return causeOfTlsError(error) ?? CAUSES[error.code ?? ''] ?? (error.message.trim() || String(error.code));
 }
 
 export function causeOfDisconnect(reasonCode: number): string {

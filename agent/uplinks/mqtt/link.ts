@@ -1,8 +1,9 @@
 import { type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import type { Log } from '../../../foundation/log.ts';
 import { retryDelay } from '../back-off.ts';
+import type { Meter } from '../meter.ts';
 import { Trouble } from '../trouble.ts';
-import type { Broker } from './config.ts';
+import type { Broker } from './broker.ts';
 import { type Message, Session } from './session.ts';
 import { addressOf } from './socket.ts';
 
@@ -21,6 +22,7 @@ export class Link {
   readonly #broker: Broker;
   readonly #user: LinkUser;
   readonly #log: Log;
+  readonly #meter: Meter;
   readonly #trouble: Trouble;
   #session: Session;
   #openedAt: number | undefined;
@@ -28,10 +30,11 @@ export class Link {
   #retry: NodeJS.Timeout | undefined;
   #stopping = false;
 
-  constructor(broker: Broker, user: LinkUser, log: Log) {
+  constructor(broker: Broker, user: LinkUser, log: Log, meter: Meter) {
     this.#broker = broker;
     this.#user = user;
     this.#log = log;
+    this.#meter = meter;
     this.#trouble = new Trouble(log);
     this.#session = this.#connect(true);
   }
@@ -67,6 +70,7 @@ export class Link {
         else this.#trouble.recover(news);
         this.#user.opened(this.#session);
       },
+      moved: (sent, received) => this.#meter.count(sent, received),
       ended: (cause) => this.#ended(cause),
     });
   }

@@ -1,6 +1,7 @@
 import type { Milliseconds } from '../../../foundation/duration.ts';
-import type { Log } from '../../../foundation/log.ts';
 import { EventDelivery } from '../event-delivery.ts';
+import { labelled } from '../labelled-log.ts';
+import { Meter } from '../meter.ts';
 import type { Uplink, UplinkParts } from '../uplink.ts';
 import type { MqttConfig } from './config.ts';
 import { Link, type LinkUser } from './link.ts';
@@ -14,6 +15,7 @@ export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink 
   const statusTopic = `picket/${parts.gateway}/status`;
   const delivery = new EventDelivery(parts.events, log);
   const status = new StatusReporter(parts.presence, log);
+  const meter = new Meter(config, parts);
   let stopped = false;
 
   const user: LinkUser = {
@@ -32,6 +34,7 @@ export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink 
     { ...config, clientId: config.clientId ?? `picket-${parts.gateway}-${config.name}` },
     user,
     log,
+    meter,
   );
   const unwatch = parts.events.watch(() => {
     void status.refresh();
@@ -47,14 +50,5 @@ export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink 
       await link.stop(() => finished.then(() => status.signOff()), STOP_PATIENCE);
       await finished;
     },
-  };
-}
-
-function labelled(log: Log, label: string): Log {
-  return {
-    debug: (message) => log.debug(label + message),
-    info: (message) => log.info(label + message),
-    warn: (message) => log.warn(label + message),
-    error: (message) => log.error(label + message),
   };
 }

@@ -1,54 +1,72 @@
+import type { Socket } from 'node:net';
 import { MqttClient } from 'mqtt';
+import type { Bytes } from '../../../foundation/byte-size.ts';
 import { formatDuration, SECOND } from '../../../foundation/duration.ts';
 import type { Outcome } from '../channel.ts';
+import type { Broker } from './broker.ts';
 import { blamesSize, causeOfDisconnect, causeOfError } from './causes.ts';
-import type { Broker } from './config.ts';
 import { openSocket } from './socket.ts';
+import { covers } from './topic-filter.ts';
 
 export interface Message {
   readonly topic: string;
-  readonly payload: string;
+  readonly payload: string | Buffer;
+  /** 1 by default. */
+  readonly qos?: 0 | 1;
   readonly retain?: boolean;
 }
 
+export type Listener = (payload: Buffer, topic: string, retained: boolean) => void;
+
 export interface SessionEvents {
   opened(): void;
+  /** Bytes on the socket since the last call. */
+  moved(sent: Bytes, received: Bytes): void;
   /** Called once, unless `close()` came first. `cause` ends a sentence about the broker. */
   ended(cause: string): void;
 }
 
-interface Publication {
-  readonly message: Message;
+type Answer = (error?: Error | null) => void;
+
+interface Request {
+  readonly send: (answer: Answer) => void;
   readonly settle: (outcome: Outcome) => void;
 }
 
 /**
  * One connection to a broker, from the first packet to the last. Each has an MQTT.js client of its own, so that
- * the library's offline queue, resending and reconnecting never come into play.
+ * the library's offline queue, resending and reconnecting never come into play. Requests go in the order of the calls.
  */
 export class Session {
   readonly #broker: Broker;
   readonly #events: SessionEvents;
   readonly #client: MqttClient;
+  readonly #wire: Socket;
   /** Held back by the broker's Receive Maximum, which MQTT.js ignores. Senders keep this short. */
-  readonly #waiting: Publication[] = [];
-  readonly #unanswered = new Set<Publication>();
+  readonly #waiting: Request[] = [];
+  readonly #unanswered = new Set<Request>();
+  /** Pings have no ids, so the keepalive's own stand in this line too. */
+  readonly #pings: (Answer | undefined)[] = [];
   #receiveMaximum = 0;
+  #counted = { sent: 0, received: 0 };
   #silence: NodeJS.Timeout | undefined;
   #ended = false;
 
   constructor(broker: Broker, will: Message, events: SessionEvents) {
     this.#broker = broker;
     this.#events = events;
-    this.#client = new MqttClient(() => openSocket(broker), {
-      protocolVersion: 5,
+    const { stream, wire } = openSocket(broker);
+    this.#wire = wire;
+    this.#client = new MqttClient(() => stream, {
+      protocolVersion: broker.protocol === '3.1.1' ? 4 : 5,
       clientId: broker.clientId,
       // MQTT.js sends no password without a user name.
       username: broker.username ?? (broker.password === undefined ? undefined : ''),
       password: broker.password,
       keepalive: Math.round(broker.keepalive / SECOND),
-      will: { ...will, qos: 1 },
+      will: { qos: 1, ...will },
       reconnectPeriod: 0,
+      resubscribe: false,
       // Our own timer comes first.
       connectTimeout: 2 * broker.timeout,
       // The cache is 65,536 buffers.
@@ -62,6 +80,11 @@ export class Session {
       clearTimeout(this.#silence);
       events.opened();
     });
+    this.#client.on('packetsend', ({ cmd }) => cmd === 'pingreq' && this.#pings.push(undefined));
+    this.#client.on('packetreceive', ({ cmd }) => {
+      this.#countBytes();
+      if (cmd === 'pingresp') this.#pings.shift()?.();
+    });
     this.#client.on('error', (error) => this.#fail(causeOfError(error), true));
     this.#client.on('disconnect', (packet) => this.#fail(causeOfDisconnect(packet.reasonCode ?? 0), true));
     this.#client.on('close', () => this.#fail('it closed the connection', true));
@@ -71,12 +94,24 @@ export class Session {
     return this.#client.connected && !this.#ended;
   }
 
-  /** Publishes at QoS 1, in the order of the calls. */
-  publish(message: Message): Promise<Outcome> {
-    if (this.#ended) return Promise.resolve({ kind: 'interrupted' });
-    return new Promise((settle) => {
-      this.#waiting.push({ message, settle });
-      this.#sendWaiting();
+  /** At QoS 0, `acknowledged` means only that the socket took it: follow it with `roundTrip()`. */
+  publish({ topic, payload, qos = 1, retain = false }: Message): Promise<Outcome> {
+    return this.#request((answer) => this.#client.publish(topic, payload, { qos, retain }, answer));
+  }
+
+  /** Subscribes at QoS 1 for the rest of this session, and resolves with the broker's answer. */
+  subscribe(filter: string, listener: Listener): Promise<Outcome> {
+    this.#client.on('message', (topic, payload, { retain }) => {
+      if (!this.#ended && covers(filter, topic)) listener(payload, topic, retain);
+    });
+    return this.#request((answer) => this.#client.subscribe(filter, { qos: 1 }, answer));
+  }
+
+  /** A ping. Once it is `acknowledged`, the broker has read everything that was sent before it. */
+  roundTrip(): Promise<Outcome> {
+    return this.#request((answer) => {
+      this.#client.sendPing();
+      this.#pings.splice(-1, 1, answer);
     });
   }
 
@@ -89,40 +124,63 @@ export class Session {
     });
   }
 
+  /** Drops the connection and tells the owner, which connects again. The broker publishes the will. */
+  abandon(cause: string): void {
+    this.#fail(cause, false);
+  }
+
   close(): void {
     if (this.#ended) return;
     this.#ended = true;
     clearTimeout(this.#silence);
+    this.#countBytes();
     for (const { settle } of [...this.#unanswered, ...this.#waiting]) settle({ kind: 'interrupted' });
     this.#client.stream.destroy();
   }
 
+  #request(send: Request['send']): Promise<Outcome> {
+    if (this.#ended) return Promise.resolve({ kind: 'interrupted' });
+    return new Promise((settle) => {
+      this.#waiting.push({ send, settle });
+      this.#sendWaiting();
+    });
+  }
+
   #sendWaiting(): void {
     while (!this.#ended && this.#unanswered.size < this.#receiveMaximum) {
-      const publication = this.#waiting.shift();
-      if (!publication) return;
+      const request = this.#waiting.shift();
+      if (!request) return;
       if (this.#unanswered.size === 0) this.#awaitAnswer();
-      this.#unanswered.add(publication);
-      const { topic, payload, retain = false } = publication.message;
-      this.#client.publish(topic, payload, { qos: 1, retain }, (error) => this.#answered(publication, error));
+      this.#unanswered.add(request);
+      request.send((error) => this.#answered(request, error));
     }
   }
 
-  #answered(publication: Publication, error: Error | undefined): void {
+  #answered(request: Request, error: Error | null | undefined): void {
     // MQTT.js fails its callbacks when it drops a connection; the event that follows tells why.
     if (this.#ended || error?.message === 'Connection closed') return;
-    this.#unanswered.delete(publication);
+    this.#unanswered.delete(request);
     if (this.#unanswered.size > 0) this.#silence?.refresh();
     else clearTimeout(this.#silence);
-    if (!error) publication.settle({ kind: 'acknowledged' });
-    else publication.settle({ kind: blamesSize(error) ? 'too-large' : 'refused', reason: error.message });
+    if (!error) request.settle({ kind: 'acknowledged' });
+    else request.settle({ kind: blamesSize(error) ? 'too-large' : 'refused', reason: error.message });
     this.#sendWaiting();
   }
 
   /** A link that has gone silent gives no error for many minutes; a missing answer shows it at once. */
   #awaitAnswer(): void {
     const { timeout } = this.#broker;
-    this.#silence = setTimeout(() => this.#fail(`it gave no answer in ${formatDuration(timeout)}`, false), timeout);
+    this.#silence = setTimeout(() => this.abandon(`it gave no answer in ${formatDuration(timeout)}`), timeout);
+  }
+
+  #countBytes(): void {
+    const before = this.#counted;
+    const received = Math.max(before.received, this.#wire.bytesRead);
+    // Until the far end has answered, what was written may never have left.
+    const sent = received > 0 ? Math.max(before.sent, this.#wire.bytesWritten) : 0;
+    this.#counted = { sent, received };
+    if (sent + received > before.sent + before.received)
+      this.#events.moved(sent - before.sent, received - before.received);
   }
 
   #fail(cause: string, hungUp: boolean): void {
