@@ -3,6 +3,8 @@ import { DAY, type Milliseconds, SECOND } from '../foundation/duration.ts';
 export type Cancel = () => void;
 
 export interface Clock {
+  /** Only the system's clock can be wrong. */
+  readonly isSystem?: boolean;
   /** Whole milliseconds that start at the wall time and never step. */
   steady(): number;
   /** The wall time of a steady time: the same number until the wall clock is stepped. */
@@ -13,15 +15,32 @@ export interface Clock {
 
 /** NTP slews the monotonic clock too, so a larger difference from the wall clock is a step. */
 const LEAST_STEP: Milliseconds = SECOND;
+/** A stall between reading the two clocks would pass for a step. */
+const LONGEST_LOOK: Milliseconds = 100;
 
 export function systemClock(): Clock {
   const ticking = fastClock(Date.now(), 1);
   let stepped = 0;
+  let isHeld = false;
+  const release = (): void => {
+    isHeld = false;
+  };
+
+  /** Looks once in a run of code, so that a frame's time and its mark come from the same side of a step. */
+  function lookForStep(): void {
+    isHeld = true;
+    queueMicrotask(release);
+    const before = ticking.steady();
+    const difference = Date.now() - before;
+    const hasStalled = ticking.steady() - before > LONGEST_LOOK;
+    if (!hasStalled && Math.abs(difference - stepped) > LEAST_STEP) stepped = difference;
+  }
+
   return {
     ...ticking,
+    isSystem: true,
     wall(steady) {
-      const difference = Date.now() - ticking.steady();
-      if (Math.abs(difference - stepped) > LEAST_STEP) stepped = difference;
+      if (!isHeld) lookForStep();
       return steady + stepped;
     },
   };

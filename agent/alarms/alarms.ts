@@ -17,8 +17,10 @@ export interface Raising {
 export class Alarms {
   readonly #journal: AlarmJournal;
   readonly #onEvent: (event: Event) => void;
+  readonly #isSynchronised: () => boolean;
 
-  constructor(journal: AlarmJournal, onEvent: (event: Event) => void) {
+  constructor(journal: AlarmJournal, onEvent: (event: Event) => void, isSynchronised = (): boolean => true) {
+    this.#isSynchronised = isSynchronised;
     this.#journal = journal;
     this.#onEvent = onEvent;
   }
@@ -47,6 +49,7 @@ export class Alarms {
   }
 
   #record(time: number, draft: Omit<EventDraft, 'time'>): void {
-    this.#onEvent(this.#journal.append({ time: new Date(time).toISOString(), ...draft }));
+    const mark = this.#isSynchronised() ? undefined : ({ clock: 'unsynchronised' } as const);
+    this.#onEvent(this.#journal.append({ time: new Date(time).toISOString(), ...draft, ...mark }));
   }
 }

@@ -22,6 +22,17 @@ export interface EventDraft {
   /** On `alarm.cleared`: when the episode began. */
   readonly raised?: string;
   readonly evidence?: Evidence;
+  /** The event's time may be wrong. A later `clock.corrected` says by how much. */
+  readonly clock?: 'unsynchronised';
+  /** In milliseconds. On `clock.stepped`: the step. On `clock.corrected`: what to add to the events it concerns. */
+  readonly offset?: number;
+  /** On `clock.corrected`: the span as the clock showed it, and the events made in it, if any. */
+  readonly concerns?: {
+    readonly from: string;
+    readonly to: string;
+    readonly firstSeq?: number;
+    readonly lastSeq?: number;
+  };
 }
 
 export interface Event extends EventDraft {

@@ -63,17 +63,17 @@ export function startPoller(
     cancel = clock.at(Math.max((slot + 1) * every, steadyTime + 1), () => void poll());
 
     health.latency = Math.round((performance.now() - started) * 10) / 10;
-    account(reading, time);
+    account(reading, steadyTime);
     const { values, quality, problem } = reading;
     onFrame({ device: name, points: instrument.points, time, steadyTime, values, quality, problem });
   }
 
-  function account({ quality, problem }: Reading, time: number): void {
+  function account({ quality, problem }: Reading, steadyTime: number): void {
     const hasValue = quality.includes(Quality.good);
     health.polls++;
     health.problem = problem;
     if (problem !== undefined) health.failed++;
-    if (hasValue) lastGood = time;
+    if (hasValue) lastGood = steadyTime;
 
     const before = condition;
     if (problem === undefined) condition = 'sound';
@@ -88,7 +88,7 @@ export function startPoller(
     health: () => ({
       ...health,
       ...instrument.faults?.(),
-      lastGoodTime: lastGood === undefined ? undefined : new Date(lastGood).toISOString(),
+      lastGoodTime: lastGood === undefined ? undefined : new Date(clock.wall(lastGood)).toISOString(),
     }),
     stop() {
       isStopped = true;
