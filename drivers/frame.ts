@@ -26,6 +26,9 @@ export interface PointInfo {
   /** Without the device's name. */
   readonly name: string;
   readonly unit?: string;
+  /** How the value was made from the device's raw number. The store uses them to keep it short. */
+  readonly scale?: number;
+  readonly offset?: number;
   /** What its values are called, by value: `{ 0: 'stopped', 2: 'tripped' }`. */
   readonly states?: Readonly<Record<string, string>>;
   /** As a counter, how much it loses when it rolls over, in its scaled unit: 6553.6 for a uint16 scaled by 0.1. */

@@ -1,7 +1,12 @@
-import { QUALITY_NAMES, Quality } from '../../drivers/frame.ts';
+import { parseDuration } from '../../foundation/duration.ts';
+import { InputError } from '../../foundation/errors.ts';
+import { counted } from '../cli/output.ts';
 import { openForReading } from '../store/database.ts';
-import { readFrames, readLayouts, type StoredFrame } from '../store/frame-reader.ts';
-import { type Selection, selectPoints } from './selection.ts';
+import { FrameReader } from '../store/readings/frame-reader.ts';
+import { readHistory, summarisedUntil } from '../store/readings/history.ts';
+import { csvLines, csvSummaryLines, jsonLines, jsonSummaryLines } from './formats.ts';
+import { poolByPeriod } from './periods.ts';
+import { queryOf, selectPoints } from './selection.ts';
 import { readTimeRange } from './time-range.ts';
 
 export interface ExportOptions {
@@ -9,50 +14,46 @@ export interface ExportOptions {
   readonly from?: string;
   readonly to?: string;
   readonly points?: string;
+  readonly summary?: string;
 }
 
-/** Devices that answered in the same millisecond share a row. Names need no quoting, and cannot be formulas. */
-function* csvLines(frames: Iterable<StoredFrame>, { points, picks }: Selection): Generator<string> {
-  yield ['time', ...points].join(',');
-  const cells: (string | number)[] = Array(points.length + 1).fill('');
-  let time: number | undefined;
-  for (const frame of frames) {
-    if (frame.time !== time) {
-      if (time !== undefined) yield cells.join(',');
-      time = frame.time;
-      cells.fill('')[0] = new Date(time).toISOString();
-    }
-    for (const { index, column } of picks.get(frame.layout) ?? []) {
-      if (frame.quality[index] === Quality.good) cells[column + 1] = frame.values[index];
-    }
-  }
-  if (time !== undefined) yield cells.join(',');
+function readPeriod(typed: string): number {
+  const period = parseDuration(typed);
+  if (!period) throw new InputError(`--summary "${typed}" is not a period. Write it with its unit, such as 15m or 1h.`);
+  return period;
 }
 
-function* jsonLines(frames: Iterable<StoredFrame>, { picks }: Selection): Generator<string> {
-  const keys = new Map(
-    [...picks.keys()].map((layout) => [layout, layout.points.map(({ name }) => `${JSON.stringify(name)}:`)]),
-  );
-  for (const { time, layout, values, quality } of frames) {
-    const layoutKeys = keys.get(layout) ?? [];
-    let valueText = '';
-    let qualityText = '';
-    for (const { index } of picks.get(layout) ?? []) {
-      const key = valueText ? `,${layoutKeys[index]}` : layoutKeys[index];
-      valueText += key + (quality[index] === Quality.good ? values[index] : 'null');
-      qualityText += `${key}"${QUALITY_NAMES[quality[index]]}"`;
-    }
-    const head = `"time":"${new Date(time).toISOString()}","device":${JSON.stringify(layout.device)}`;
-    yield `{${head},"values":{${valueText}},"quality":{${qualityText}}}`;
-  }
-}
-
-export function* readingLines(dataDir: string, options: ExportOptions): Generator<string> {
+/** `note` is told what the lines themselves cannot show. */
+export function* readingLines(
+  dataDir: string,
+  options: ExportOptions,
+  note: (text: string) => void,
+): Generator<string> {
   const range = readTimeRange(options, Date.now());
+  const period = options.summary === undefined ? undefined : readPeriod(options.summary);
+  const isCsv = options.format === 'csv';
   const database = openForReading(dataDir);
-  const wanted = options.points?.split(/[\s,;]+/).filter(Boolean);
-  const selection = selectPoints(database ? readLayouts(database) : [], wanted);
-  const frames = database ? readFrames(database, [...selection.picks.keys()], range) : [];
-  yield* options.format === 'csv' ? csvLines(frames, selection) : jsonLines(frames, selection);
+  const reader = database && new FrameReader(database);
+  const selection = selectPoints(reader?.layouts() ?? [], options.points?.split(/[\s,;]+/).filter(Boolean));
+  const query = queryOf(selection, range);
+
+  if (period) {
+    const rows = poolByPeriod(reader ? readHistory(reader, query, 'readings') : [], selection, period);
+    yield* (isCsv ? csvSummaryLines : jsonSummaryLines)(rows, selection);
+  } else {
+    let unsynchronised = 0;
+    const frames = reader?.frames(query).map((frame) => {
+      unsynchronised += Number(frame.unsynchronised);
+      return frame;
+    });
+    yield* (isCsv ? csvLines : jsonLines)(frames ?? [], selection);
+    if (unsynchronised > 0)
+      note(`The clock was not synchronised for ${counted(unsynchronised, 'frame')}; --format jsonl marks them.`);
+    const until = reader && summarisedUntil(reader, range);
+    if (until)
+      note(`Some readings up to ${new Date(until).toISOString()} are left only as summaries: add --summary 15m.`);
+  }
+  if (reader?.damagedBlocks)
+    note(`Left out: ${counted(reader.damagedBlocks, 'damaged block')} of readings. Check the disk.`);
   database?.close();
 }

@@ -1,6 +1,7 @@
 import { InputError } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
-import type { Layout } from '../store/frame-reader.ts';
+import type { FrameQuery } from '../store/readings/frame-reader.ts';
+import type { Layout, TimeRange } from '../store/readings/stored-frame.ts';
 
 /** One chosen point of one layout. */
 export interface Pick {
@@ -39,4 +40,11 @@ export function selectPoints(layouts: readonly Layout[], wanted?: readonly strin
     if (chosen.length > 0) picks.set(layout, chosen);
   }
   return { points, picks };
+}
+
+export function queryOf({ picks }: Selection, range: TimeRange): FrameQuery {
+  return {
+    range,
+    points: new Map([...picks].map(([layout, chosen]) => [layout.id, chosen.map(({ index }) => index)])),
+  };
 }

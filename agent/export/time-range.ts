@@ -1,6 +1,6 @@
 import { DAY, parseDuration } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
-import type { TimeRange } from '../store/frame-reader.ts';
+import type { TimeRange } from '../store/readings/stored-frame.ts';
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
 

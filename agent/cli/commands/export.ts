@@ -16,9 +16,10 @@ export function addExport(program: Command): void {
     .option('--from <time>', 'the first time: 2027-01-02T09:00:00Z, 2027-01-02, or 24h for that long ago')
     .option('--to <time>', 'the last time, written the same way; a date includes its whole day')
     .option('--points <list>', 'points or whole devices, separated by commas: radar.level,pump1')
+    .option('--summary <period>', 'the min, mean and max of each period, such as 15m; reaches further back')
     .action(async (options: ConfigOption & ExportOptions) => {
       const { loadGateway } = await import('../../config/gateway.ts');
       const { readingLines } = await import('../../export/readings.ts');
-      await printLines(readingLines(loadGateway(options.config).dataDir, options));
+      await printLines(readingLines(loadGateway(options.config).dataDir, options, console.error));
     });
 }

@@ -13,7 +13,7 @@ async function stored(frames) {
   const store = await openStore({ id: 'g', dataDir }, quietLog);
   for (const frame of frames) store.add(frame);
   await store.close();
-  return (options) => [...readingLines(dataDir, { format: 'csv', ...options })];
+  return (options) => [...readingLines(dataDir, { format: 'csv', ...options }, () => {})];
 }
 
 const SITE = [
@@ -62,4 +62,15 @@ test('an export longer than a page misses and repeats nothing', async () => {
       .slice(1)
       .map((line) => Number(line.split(',')[1])),
   ).toEqual([...Array(4500).keys()]);
+});
+
+test('a summary has the min, mean and max of each period, and leaves missing values out', async () => {
+  const lines = await stored(
+    [1, 'timeout', 2, 6, 5].map((value, at) => frameOf('radar', LEVEL, T + at * 15_000, [value])),
+  );
+  expect(lines({ summary: '1m' })).toEqual([
+    'time,radar.level.min,radar.level.mean,radar.level.max',
+    '2027-01-02T09:00:00.000Z,1,3,6',
+    '2027-01-02T09:01:00.000Z,5,5,5',
+  ]);
 });

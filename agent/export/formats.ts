@@ -1,0 +1,62 @@
+import { QUALITY_NAMES, Quality } from '../../drivers/frame.ts';
+import type { StoredFrame } from '../store/readings/stored-frame.ts';
+import type { Summary } from '../store/readings/summary-codec.ts';
+import type { Selection } from './selection.ts';
+
+const STATISTICS = ['min', 'mean', 'max'] as const;
+
+/** Devices that answered in the same millisecond share a row. Names need no quoting, and cannot be formulas. */
+export function* csvLines(frames: Iterable<StoredFrame>, { points, picks }: Selection): Generator<string> {
+  yield ['time', ...points].join(',');
+  const cells: (string | number)[] = Array(points.length + 1).fill('');
+  let time: number | undefined;
+  for (const frame of frames) {
+    if (frame.time !== time) {
+      if (time !== undefined) yield cells.join(',');
+      time = frame.time;
+      cells.fill('')[0] = new Date(time).toISOString();
+    }
+    for (const { index, column } of picks.get(frame.layout) ?? []) {
+      if (frame.quality[index] === Quality.good) cells[column + 1] = frame.values[index];
+    }
+  }
+  if (time !== undefined) yield cells.join(',');
+}
+
+export function* jsonLines(frames: Iterable<StoredFrame>, { picks }: Selection): Generator<string> {
+  const keys = new Map(
+    [...picks.keys()].map((layout) => [layout, layout.points.map(({ name }) => `${JSON.stringify(name)}:`)]),
+  );
+  for (const { time, layout, values, quality, unsynchronised } of frames) {
+    const layoutKeys = keys.get(layout) ?? [];
+    let valueText = '';
+    let qualityText = '';
+    for (const { index } of picks.get(layout) ?? []) {
+      const key = valueText ? `,${layoutKeys[index]}` : layoutKeys[index];
+      valueText += key + (quality[index] === Quality.good ? values[index] : 'null');
+      qualityText += `${key}"${QUALITY_NAMES[quality[index]]}"`;
+    }
+    const head = `"time":"${new Date(time).toISOString()}","device":${JSON.stringify(layout.device)}`;
+    yield `{${head},"values":{${valueText}},"quality":{${qualityText}}${unsynchronised ? ',"clock":"unsynchronised"' : ''}}`;
+  }
+}
+
+export function* csvSummaryLines(rows: Iterable<Summary>, { points }: Selection): Generator<string> {
+  yield ['time', ...points.flatMap((point) => STATISTICS.map((statistic) => `${point}.${statistic}`))].join(',');
+  for (const row of rows) {
+    const cells = points.flatMap((_, column) =>
+      STATISTICS.map((statistic) => (row.count[column] > 0 ? row[statistic][column] : '')),
+    );
+    yield [new Date(row.time).toISOString(), ...cells].join(',');
+  }
+}
+
+export function* jsonSummaryLines(rows: Iterable<Summary>, { points }: Selection): Generator<string> {
+  for (const { time, count, min, mean, max } of rows) {
+    const entries = points.map((point, column) => [
+      point,
+      { count: count[column], min: min[column], mean: mean[column], max: max[column] },
+    ]);
+    yield JSON.stringify({ time: new Date(time).toISOString(), points: Object.fromEntries(entries) });
+  }
+}

@@ -1,0 +1,70 @@
+import { type Milliseconds, SECOND } from '../../../foundation/duration.ts';
+import type { ReadingQueue } from '../../uplinks/uplink.ts';
+import type { FrameReader } from './frame-reader.ts';
+import type { StoredFrame } from './stored-frame.ts';
+
+/** Saving a cursor costs a page, and one that is late only repeats a few seconds after a crash. */
+const SAVE_EVERY: Milliseconds = 5 * SECOND;
+
+/** Each uplink's place in the stored frames. */
+export class ReadingQueues {
+  readonly #reader: FrameReader;
+  readonly #newest: () => number;
+  readonly #cursors = new Map<string, number>();
+  readonly #listeners = new Set<() => void>();
+  /** By uplink: the decoded batch that it is working through, which follows `after`. */
+  readonly #batches = new Map<string, { after: number; frames: StoredFrame[] }>();
+  #savedAt = -Infinity;
+
+  constructor(reader: FrameReader, newest: () => number) {
+    this.#reader = reader;
+    this.#newest = newest;
+  }
+
+  open(name: string): ReadingQueue {
+    const saved = this.#cursors.get(name) ?? this.#reader.tables.tally(`cursor ${name}`);
+    this.#cursors.set(name, Math.min(saved ?? Infinity, this.#newest()));
+    this.#savedAt = -Infinity;
+    return {
+      delivered: () => this.#cursors.get(name) as number,
+      newest: this.#newest,
+      after: (seq, limit) => this.#after(name, seq, limit),
+      acknowledge: (seq) => void this.#cursors.set(name, seq),
+      watch: (listener) => {
+        this.#listeners.add(listener);
+        return () => this.#listeners.delete(listener);
+      },
+    };
+  }
+
+  deliveredSeq(): number {
+    return Math.min(...this.#cursors.values());
+  }
+
+  /** Call inside a transaction. A value that has not changed writes nothing. */
+  save(isLast = false): void {
+    if (!isLast && performance.now() - this.#savedAt < SAVE_EVERY) return;
+    this.#savedAt = performance.now();
+    for (const [name, seq] of this.#cursors) this.#reader.tables.setTally(`cursor ${name}`, seq);
+  }
+
+  announce(): void {
+    for (const listener of this.#listeners) listener();
+  }
+
+  /** Call when stored frames have changed. */
+  forgetBatches(): void {
+    this.#batches.clear();
+  }
+
+  #after(name: string, seq: number, limit: number): StoredFrame[] {
+    const kept = this.#batches.get(name);
+    let frames = kept && seq >= kept.after ? kept.frames.filter((frame) => frame.seq > seq) : [];
+    for (let after = seq; frames.length === 0 && after < this.#newest(); ) {
+      ({ frames, through: after } = this.#reader.batch(after, this.#newest()));
+    }
+    if (frames.length > limit) this.#batches.set(name, { after: seq, frames });
+    else this.#batches.delete(name);
+    return frames.slice(0, limit);
+  }
+}

@@ -1,0 +1,96 @@
+import type { Frame } from '../../../drivers/frame.ts';
+import { compact, type Member, SegmentPlan } from './compaction.ts';
+import { Layouts } from './layouts.ts';
+import { encodeRow } from './row-codec.ts';
+import type { Tables } from './tables.ts';
+
+/** The rows of the frames that are not compacted yet, and the segments that they will make. */
+export class RecentFrames {
+  /** The last frame that is committed. */
+  newestSeq = 0;
+  readonly #tables: Tables;
+  readonly #layouts: Layouts;
+  #plans: SegmentPlan[] = [];
+  #uncommitted: (Member & { readonly skew: number })[] = [];
+  /** The wall clock less the steady one, in the latest frame. A change ends the segment. */
+  #skew = Number.NaN;
+  #compaction?: Generator<void>;
+
+  constructor(tables: Tables) {
+    this.#tables = tables;
+    this.#layouts = new Layouts(tables);
+    this.reload();
+  }
+
+  /** Plans afresh from what the database holds. */
+  reload(): void {
+    const compacted = this.#tables.tally('compacted') ?? 0;
+    const sql = 'SELECT seq, time, layout, unsynchronised FROM frames WHERE seq = slot + ? ORDER BY slot';
+    this.#plans = [];
+    this.#compaction = undefined;
+    this.newestSeq = compacted;
+    for (const [seq, time, id, flag] of this.#tables.rows<[number, number, number, number]>(sql, compacted)) {
+      this.#plan({ seq, time, layout: this.#layouts.get(id), unsynchronised: flag === 1 });
+    }
+    this.endSegment();
+  }
+
+  /** Call inside a transaction, and `committed` after it. The frames follow `newestSeq`. */
+  write(frames: readonly Frame[]): void {
+    if (this.#uncommitted.length > 0) this.#layouts.forget();
+    this.#uncommitted = [];
+    if (frames.length === 0) return;
+    const compacted = this.#tables.tally('compacted') ?? 0;
+    for (const [index, frame] of frames.entries()) {
+      const { time, steadyTime, unsynchronised = false } = frame;
+      const seq = this.newestSeq + 1 + index;
+      const layout = this.#layouts.of(frame);
+      this.#uncommitted.push({ seq, time, layout, unsynchronised, skew: time - steadyTime });
+      // An update of the same size overwrites its page in place, where REPLACE would delete and insert.
+      this.#tables.run(
+        `INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET seq = excluded.seq, time = excluded.time,
+         layout = excluded.layout, unsynchronised = excluded.unsynchronised, data = excluded.data`,
+        seq - compacted,
+        seq,
+        time,
+        layout.id,
+        Number(unsynchronised),
+        encodeRow(frame, layout),
+      );
+    }
+  }
+
+  committed(): void {
+    for (const member of this.#uncommitted.splice(0)) {
+      if (member.skew !== this.#skew) this.endSegment();
+      this.#skew = member.skew;
+      this.#plan(member);
+    }
+  }
+
+  endSegment(): void {
+    const last = this.#plans.at(-1);
+    if (last) last.isFull = true;
+  }
+
+  /** Does one short piece of compaction. False when there is none to do. */
+  step(): boolean {
+    const [plan] = this.#plans;
+    if (!plan?.isFull) return false;
+    const compaction = this.#compaction ?? compact(this.#tables, this.#layouts, plan, () => this.newestSeq);
+    // Left unset while the step runs, so that one that fails starts over.
+    this.#compaction = undefined;
+    if (compaction.next().done) this.#plans.shift();
+    else this.#compaction = compaction;
+    return true;
+  }
+
+  #plan(member: Member): void {
+    if (!this.#plans.at(-1)?.admits(member)) {
+      this.endSegment();
+      this.#plans.push(new SegmentPlan(member));
+    }
+    this.#plans[this.#plans.length - 1].add(member);
+    this.newestSeq = member.seq;
+  }
+}

@@ -1,0 +1,122 @@
+import { statfsSync, statSync } from 'node:fs';
+import { z } from 'zod';
+import { type Bytes, byteSize } from '../../../foundation/byte-size.ts';
+import { MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
+import type { Tables } from './tables.ts';
+
+/** The log and the space reserved for events count towards `maxSize`. */
+const LOG_ALLOWANCE: Bytes = 8e6;
+const DEFAULT_FLOOR: Bytes = 500e6;
+const DEFAULT_FLOOR_SHARE = 0.05;
+/** When something else fills the disk, the floor does not cost the last days of readings. */
+const LEAST_SIZE: Bytes = 50e6;
+const LEAST_SIZE_SHARE = 0.25;
+/** Summaries may take this share before the oldest of them go. */
+const SUMMARY_SHARE = 0.25;
+const KEPT_AROUND_ALARMS: Milliseconds = 30 * MINUTE;
+const PAGES_RELEASED_AT_ONCE = 1000;
+
+export const limitKeys = {
+  maxSize: byteSize(16e6).prefault('4GB').describe('The most that the database may take, with its log.'),
+  minFree: byteSize()
+    .optional()
+    .describe('Free space to leave on the disk. If left out, 5% of it, and 500 MB at most.'),
+};
+
+export interface Limits {
+  readonly maxSize?: Bytes;
+  readonly minFree?: Bytes;
+}
+
+export interface RetentionParts {
+  /** Deletes a batch of events that every uplink has, and returns how many. */
+  readonly trimEvents: () => number;
+  /** The last frame that every uplink with telemetry has. */
+  readonly deliveredSeq: () => number;
+}
+
+/** Decides what goes when space is short. It goes by seq, never by the clock. */
+export class Retention {
+  readonly #tables: Tables;
+  readonly #limits: Limits;
+  readonly #parts: RetentionParts;
+
+  constructor(tables: Tables, limits: Limits, parts: RetentionParts) {
+    this.#tables = tables;
+    this.#limits = limits;
+    this.#parts = parts;
+  }
+
+  /** Does one short piece of work if the store is too large. False when there is none to do. */
+  step(): boolean {
+    const { database } = this.#tables;
+    const pragma = (name: string): number => database.pragma(name, { simple: true }) as number;
+    const allowed = this.#allowed();
+    const size = pragma('page_count') * pragma('page_size');
+    const spare = pragma('freelist_count') * pragma('page_size');
+    if (size - spare > allowed && this.drop(allowed)) return true;
+    // Spare pages are used again soon. Giving them back rewrites others, so it is only for a limit that has shrunk.
+    if (spare === 0 || size <= allowed + LOG_ALLOWANCE / 4) return false;
+    database.exec(`PRAGMA incremental_vacuum(${PAGES_RELEASED_AT_ONCE})`);
+    return pragma('page_count') * pragma('page_size') < size;
+  }
+
+  /** Drops the least valuable thing that is left. Undelivered events are never dropped. */
+  drop(allowed = this.#allowed()): boolean {
+    const hasManySummaries = (this.#tables.tally('summary bytes') ?? 0) > SUMMARY_SHARE * allowed;
+    return this.#tables.atomically(
+      () =>
+        (hasManySummaries && this.#dropSummaries()) ||
+        this.#dropReadings(true) ||
+        this.#dropSummaries() ||
+        this.#dropEvents() ||
+        this.#dropReadings(false),
+    );
+  }
+
+  #allowed(): Bytes {
+    const { database } = this.#tables;
+    const cap = (this.#limits.maxSize ?? Infinity) - LOG_ALLOWANCE;
+    if (database.memory) return cap;
+    const { bavail, blocks, bsize } = statfsSync(database.name);
+    const floor = this.#limits.minFree ?? Math.min(DEFAULT_FLOOR, DEFAULT_FLOOR_SHARE * blocks * bsize);
+    const room = statSync(database.name).size + bavail * bsize - floor - LOG_ALLOWANCE;
+    return Math.min(cap, Math.max(room, Math.min(LEAST_SIZE, LEAST_SIZE_SHARE * blocks * bsize)));
+  }
+
+  #dropReadings(sparingAlarms: boolean): boolean {
+    const tables = this.#tables;
+    const [oldest] = tables.rows<[number, number]>(
+      `SELECT last_seq, readings FROM segments INDEXED BY raw_segments WHERE is_raw AND NOT (? AND EXISTS
+         (SELECT 1 FROM keeps WHERE time BETWEEN first_time - ${KEPT_AROUND_ALARMS} AND last_time + ${KEPT_AROUND_ALARMS}))
+       ORDER BY last_seq LIMIT 1`,
+      Number(sparingAlarms),
+    );
+    if (!oldest) return false;
+    const [segment, readings] = oldest;
+    tables.run('DELETE FROM blocks WHERE segment = ?', segment);
+    tables.run('UPDATE segments SET is_raw = 0 WHERE last_seq = ?', segment);
+    tables.addTo('dropped readings', readings);
+    if (segment > this.#parts.deliveredSeq()) tables.addTo('dropped unsent', readings);
+    return true;
+  }
+
+  #dropSummaries(): boolean {
+    const tables = this.#tables;
+    const sql = 'SELECT last_seq, readings FROM segments WHERE NOT is_raw ORDER BY last_seq LIMIT 1';
+    const [oldest] = tables.rows<[number, number]>(sql);
+    if (!oldest) return false;
+    const [segment, readings] = oldest;
+    const sizes = tables.rows<[number]>('DELETE FROM summaries WHERE segment = ? RETURNING length(data)', segment);
+    tables.run('DELETE FROM segments WHERE last_seq = ?', segment);
+    tables.addTo('summary bytes', -sizes.reduce((sum, [size]) => sum + size, 0));
+    tables.addTo('dropped summarised', readings);
+    return true;
+  }
+
+  #dropEvents(): boolean {
+    const count = this.#parts.trimEvents();
+    this.#tables.addTo('dropped events', count);
+    return count > 0;
+  }
+}

@@ -1,0 +1,151 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { FrameReader } from '../../../../agent/store/readings/frame-reader.ts';
+import { readHistory } from '../../../../agent/store/readings/history.ts';
+import { Readings } from '../../../../agent/store/readings/readings.ts';
+import { READINGS_SCHEMA } from '../../../../agent/store/readings/schema.ts';
+import { seededRandom } from '../../../../foundation/random.ts';
+import { frameOf, quietLog } from '../../../rigs/agent-parts.ts';
+import { scratchFolder } from '../../../rigs/picket.ts';
+
+const T = 1.8e12;
+const pointsOf = (count) => Array.from({ length: count }, (_, index) => ({ name: `p${index}` }));
+const DEVICES = { a: pointsOf(1), b: pointsOf(3), wide: pointsOf(100) };
+
+function rig(limits = {}, path = ':memory:') {
+  const database = new Sqlite(path);
+  database.exec(
+    `PRAGMA page_size = 512; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF; ${READINGS_SCHEMA}`,
+  );
+  const reports = [];
+  const open = () =>
+    new Readings(database, { limits, log: quietLog, report: (...event) => reports.push(event), trimEvents: () => 0 });
+  const site = {
+    database,
+    reports,
+    readings: open(),
+    reader: new FrameReader(database),
+    commit() {
+      database.transaction(() => site.readings.write())();
+      site.readings.committed();
+    },
+    settle() {
+      site.commit();
+      while (site.readings.tidy());
+    },
+    crash() {
+      site.readings = open();
+    },
+  };
+  return site;
+}
+
+test('frames read back in order through any mix of compaction, failed commits, crashes and clock steps', () => {
+  const action = fc.oneof(
+    fc.tuple(fc.constantFrom('a', 'b'), fc.integer({ min: 1, max: 700 })),
+    fc.tuple(fc.constantFrom('tidy', 'crash', 'fail', 'step', 'close')),
+  );
+  fc.assert(
+    fc.property(fc.array(action, { minLength: 8, maxLength: 20 }), (actions) => {
+      const site = rig();
+      const expected = [];
+      let time = T;
+      for (const [what, count = 0] of actions) {
+        for (let index = 0; index < count; index++) {
+          time += 1000;
+          site.readings.add(
+            frameOf(
+              what,
+              DEVICES[what],
+              time,
+              DEVICES[what].map(() => expected.length / 4),
+            ),
+          );
+          expected.push(`${what} ${time} ${expected.length / 4}`);
+        }
+        if (what === 'fail') {
+          site.readings.add(frameOf('wide', DEVICES.wide, time, Array(100).fill(7)));
+          expected.push(`wide ${time} 7`);
+          site.database.exec('BEGIN');
+          site.readings.write();
+          site.database.exec('ROLLBACK');
+        }
+        site.commit();
+        if (what === 'step') time -= 1e9;
+        if (what === 'tidy') site.readings.tidy();
+        if (what === 'close') site.readings.close();
+        if (what === 'crash' || what === 'close') site.crash();
+      }
+      const read = () =>
+        [...site.reader.frames()].map(({ layout, time, values }) => `${layout.device} ${time} ${values[0]}`);
+      expect(read()).toEqual(expected);
+      site.settle();
+      expect(read()).toEqual(expected);
+      site.database.close();
+    }),
+    { seed: 8, numRuns: 40 },
+  );
+});
+
+test("an uplink's queue starts at the present, and reads across compaction and a restart", () => {
+  const site = rig();
+  const add = (count) => {
+    for (let at = 0; at < count; at++) site.readings.add(frameOf('a', DEVICES.a, T + site.readings.lastSeq(), [at]));
+    site.settle();
+  };
+  add(5);
+  site.readings.queue('office');
+  add(1500);
+  site.crash();
+  const queue = site.readings.queue('office');
+  const seqs = [];
+  for (let frames = queue.after(queue.delivered(), 70); frames.length > 0; frames = queue.after(seqs.at(-1), 70)) {
+    seqs.push(...frames.map(({ seq }) => seq));
+  }
+  expect(seqs).toEqual(Array.from({ length: 1500 }, (_, at) => at + 6));
+});
+
+test('a correction moves compacted and recent frames alike, and no others', () => {
+  const site = rig();
+  site.readings.add(frameOf('a', DEVICES.a, 5, [0]));
+  for (let at = 1; at <= 700; at++)
+    site.readings.add({ ...frameOf('a', DEVICES.a, 10 * at, [at]), unsynchronised: true });
+  site.settle();
+  site.readings.correct(1, 701, T);
+  site.settle();
+  const frames = [...site.reader.frames()];
+  expect(frames.map(({ time }) => time)).toEqual(frames.map((_, at) => (at === 0 ? 5 : T + 10 * at)));
+  expect(frames.some(({ unsynchronised }) => unsynchronised)).toBe(false);
+});
+
+test('over the cap, old readings become summaries, those around an alarm stay, and the loss is counted', () => {
+  const path = join(scratchFolder(), 'picket.db');
+  const site = rig({ maxSize: 10e6 }, path);
+  const random = seededRandom(1);
+  site.readings.queue('office');
+  const count = 18_000;
+  for (let at = 0; at < count; at++) {
+    site.readings.add(
+      frameOf(
+        'wide',
+        DEVICES.wide,
+        T + at * 5000,
+        DEVICES.wide.map(() => Math.fround(random.normal())),
+      ),
+    );
+    if (at === 900) site.readings.keep();
+    if (at % 100 === 99) site.settle();
+  }
+  const times = new Set([...site.reader.frames()].map(({ time }) => (time - T) / 5000));
+  expect([700, 900, 1100, 3000, count - 1].map((at) => times.has(at))).toEqual([true, true, true, false, true]);
+  expect(statSync(path).size).toBeLessThan(4e6);
+
+  const lost = 100 * (count - times.size);
+  expect(site.readings.health().dropped).toMatchObject({ readings: lost, unsent: lost, summarised: 0 });
+  expect(site.reports).toEqual([['store.dropped', expect.stringContaining('reduced to summaries')]]);
+  const known = readHistory(site.reader, {}, 'readings').reduce((sum, item) => sum + (item.count?.[0] ?? 1), 0);
+  expect(known).toBe(count);
+});
