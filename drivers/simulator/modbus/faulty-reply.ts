@@ -1,8 +1,9 @@
 import type { Milliseconds } from '../../../foundation/duration.ts';
 import { EXCEPTION_FLAG } from '../../modbus/request.ts';
+import { ILLEGAL_ADDRESS, ILLEGAL_VALUE, READ_REQUEST_LENGTH } from '../../modbus/server/answer.ts';
+import type { Message, ServerFraming } from '../../modbus/server/framing.ts';
 import type { FaultDice } from './faults.ts';
-import type { Message, ServerFraming } from './framings.ts';
-import { ILLEGAL_ADDRESS, ILLEGAL_VALUE, READ_REQUEST_LENGTH, type Responder } from './responder.ts';
+import type { Responder } from './responder.ts';
 
 /** Bytes that are sent together, after a pause. */
 export interface Burst {

@@ -1,9 +1,10 @@
 import { type Milliseconds, SECOND } from '../../../foundation/duration.ts';
+import type { Message, ServerFraming } from '../../modbus/server/framing.ts';
 import { systemTimers, type Timers } from '../timers.ts';
 import { Wire, type WireSettings } from '../wire.ts';
 import { type Fault, FaultDice } from './faults.ts';
 import { type Burst, faultyAnswer, faultyBursts } from './faulty-reply.ts';
-import { type Message, SERVER_FRAMINGS, type ServerFraming } from './framings.ts';
+import { SERVER_FRAMINGS } from './framings.ts';
 import type { Link } from './links.ts';
 import type { Responder } from './responder.ts';
 

@@ -1,11 +1,8 @@
 import type { Table } from '../../modbus/request.ts';
+import type { Unit } from '../../modbus/server/answer.ts';
 import { BYTE_WIDTH, type ByteOrder, encodeValue, type ValueType } from '../../modbus/value-codec.ts';
 
-/** A simulated instrument's memory. */
-export interface Unit {
-  /** The register or bit at an address, or undefined where the instrument has none. */
-  read(table: Table, address: number): number | undefined;
-}
+export type { Unit };
 
 export interface ServedValue {
   readonly table: Table;
