@@ -62,8 +62,9 @@ export function offsetFor(stretch: Stretch, boot: readonly Stretch[]): Milliseco
   const offset = isDrift ? 0 : difference;
   if (stretch.trust === 'doubted' || latest.trust === 'confirmed') return offset;
 
-  const hasComeBack = boot.some((earlier) => earlier !== latest && isSameTime(earlier.bootTime, latest.bootTime));
+  const beforeStep = boot.slice(0, boot.findLastIndex(({ bootTime }) => !isSameTime(bootTime, latest.bootTime)) + 1);
+  const hasComeBack = beforeStep.some((earlier) => isSameTime(earlier.bootTime, latest.bootTime));
   // A gateway with no battery boots at its last saved time. A time that was set since has no such reason to be behind.
-  const isFirstSetting = boot.every((other) => other === latest || isSameTime(other.bootTime, stretch.bootTime));
+  const isFirstSetting = beforeStep.every((other) => isSameTime(other.bootTime, stretch.bootTime));
   return offset !== 0 && (hasComeBack || (isFirstSetting && offset >= LARGE_STEP)) ? offset : undefined;
 }
