@@ -55,6 +55,11 @@ export class EventDelivery {
     this.#sending = this.#drain(channel);
   }
 
+  /** Resolves when nothing is being sent: all is delivered, or the rest must wait for a retry or a link. */
+  async sent(): Promise<void> {
+    while (this.#sending) await this.#sending;
+  }
+
   /** Sends no more, and waits for the answers to what has been sent, so that a clean stop causes no repeats. */
   async finish(): Promise<void> {
     this.use(undefined);

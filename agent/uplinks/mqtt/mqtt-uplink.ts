@@ -2,6 +2,7 @@ import type { Milliseconds } from '../../../foundation/duration.ts';
 import { EventDelivery } from '../event-delivery.ts';
 import { labelled } from '../labelled-log.ts';
 import { Meter } from '../meter.ts';
+import { TelemetryDelivery } from '../telemetry/delivery.ts';
 import type { Uplink, UplinkParts } from '../uplink.ts';
 import type { MqttConfig } from './config.ts';
 import { Link, type LinkUser } from './link.ts';
@@ -10,45 +11,62 @@ import { StatusReporter } from './status.ts';
 const STOP_PATIENCE: Milliseconds = 1500;
 
 export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink {
+  const { gateway } = parts;
   const log = labelled(parts.log, `Uplink "${config.name}": `);
-  const eventsTopic = `picket/${parts.gateway}/events`;
-  const statusTopic = `picket/${parts.gateway}/status`;
-  const delivery = new EventDelivery(parts.events, log);
-  const status = new StatusReporter(parts.presence, log);
+  const topic = (leaf: string): string => `picket/${gateway}/${leaf}`;
   const meter = new Meter(config, parts);
+  const status = new StatusReporter(parts.presence, log);
+  const events = new EventDelivery(parts.events, log);
+  const readings = config.telemetry === undefined ? undefined : parts.readings();
+  const telemetry =
+    readings &&
+    new TelemetryDelivery(config, {
+      readings,
+      origin: () => ({ gateway, journal: parts.presence().journal }),
+      eventsSent: () => events.sent(),
+      meter,
+      log,
+    });
   let stopped = false;
 
   const user: LinkUser = {
-    will: () => ({ topic: statusTopic, payload: status.will(), retain: true }),
+    will: () => ({ topic: topic('status'), payload: status.will(), retain: true }),
     async opened(session) {
       // The present goes before the past.
-      await status.use((payload) => session.publish({ topic: statusTopic, payload, retain: true }));
-      if (session.isOpen && !stopped) delivery.use((payload) => session.publish({ topic: eventsTopic, payload }));
+      await status.use((payload) => session.publish({ topic: topic('status'), payload, retain: true }));
+      if (!session.isOpen || stopped) return;
+      events.use((payload) => session.publish({ topic: topic('events'), payload }));
+      telemetry?.use((payload) => session.publish({ topic: topic('telemetry'), payload }));
     },
     lost() {
       void status.use(undefined);
-      delivery.use(undefined);
+      events.use(undefined);
+      telemetry?.use(undefined);
     },
   };
-  const link = new Link(
-    { ...config, clientId: config.clientId ?? `picket-${parts.gateway}-${config.name}` },
-    user,
-    log,
-    meter,
-  );
-  const unwatch = parts.events.watch(() => {
+  const clientId = config.clientId ?? `picket-${gateway}-${config.name}`;
+  const link = new Link({ ...config, clientId }, user, log, meter);
+  const unwatchReadings = readings?.watch(() => telemetry?.wake());
+  const unwatchEvents = parts.events.watch(() => {
     void status.refresh();
-    delivery.wake();
+    events.wake();
   });
 
   return {
-    health: () => ({ connected: link.connected, problem: link.problem ?? delivery.problem }),
+    health: () => ({
+      connected: link.connected,
+      problem: link.problem ?? events.problem,
+      usage: meter.usage(),
+      telemetry: telemetry?.health(),
+    }),
     async stop() {
       stopped = true;
-      unwatch();
-      const finished = delivery.finish();
+      unwatchEvents();
+      unwatchReadings?.();
+      const finished = Promise.all([events.finish(), telemetry?.finish()]);
       await link.stop(() => finished.then(() => status.signOff()), STOP_PATIENCE);
       await finished;
+      meter.stop();
     },
   };
 }
