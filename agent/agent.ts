@@ -1,7 +1,7 @@
 import type { Frame } from '../drivers/frame.ts';
 import type { Log } from '../foundation/log.ts';
 import { Alarms } from './alarms/alarms.ts';
-import type { Event } from './alarms/event.ts';
+import type { Event, EventDraft } from './alarms/event.ts';
 import type { Clock } from './clock.ts';
 import type { Config } from './config/config.ts';
 import { serveControl } from './control/socket.ts';
@@ -12,6 +12,7 @@ import { LatestReadings } from './status/latest-readings.ts';
 import type { Status } from './status/status.ts';
 import { databaseBytes } from './store/database.ts';
 import { openStore } from './store/store.ts';
+import { startTimekeeper } from './timekeeping/timekeeper.ts';
 import { startUplink } from './uplinks/start.ts';
 import type { Presence } from './uplinks/uplink.ts';
 import { VERSION } from './version.ts';
@@ -30,21 +31,27 @@ export interface Agent {
 
 /** Instruments give frames; frames go to the store and the monitors; alarms go to the journal; uplinks drain it. */
 export async function startAgent(config: Config, { clock, log, onFrame, onEvent }: AgentParts): Promise<Agent> {
+  const { catalog } = config;
   const { id: gateway, dataDir } = config.gateway;
   const now = (): string => new Date(clock.wall(clock.steady())).toISOString();
   const started = now();
 
-  const store = await openStore(config.gateway, log);
-  const { journal, states } = store;
-  const alarms = new Alarms(journal, (event) => onEvent?.(event));
-  const {
-    catalog,
-    polling: { devices },
-  } = config;
-  const monitors = startMonitors(config.monitors, { catalog, devices, alarms, states, clock });
+  const store = await openStore(config.gateway, log, clock);
+  const { journal, readings, states } = store;
+  const append = (draft: EventDraft): void => {
+    const event = journal.append(draft);
+    onEvent?.(event);
+  };
+  const timekeeper = startTimekeeper({ clock, states, log, readings, append, lastEventSeq: () => journal.seq });
+  const onAlarm = (event: Event): void => {
+    readings.keep();
+    onEvent?.(event);
+  };
+  const alarms = new Alarms(journal, onAlarm, timekeeper.isSynchronised);
+  const monitors = startMonitors(config.monitors, { catalog, devices: config.polling.devices, alarms, states, clock });
   const latest = new LatestReadings();
   const take = (frame: Frame): void => {
-    store.add(frame);
+    store.add(timekeeper.isSynchronised() ? frame : { ...frame, unsynchronised: true });
     latest.see(frame);
     monitors.see(frame);
     onFrame?.(frame);
@@ -67,17 +74,32 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     seq: journal.seq,
     alarms: [...journal.standing.values()],
   });
+  const site = { gateway, presence, log, clock, states, latest: () => latest.list() };
+  const names = { points: catalog.list(), monitors: config.monitors.map(({ name }) => name) };
   const uplinks = await Promise.all(
     config.uplinks.map(async (settings) => {
-      const events = journal.queue(settings.name);
-      return { name: settings.name, events, link: await startUplink(settings, { gateway, events, presence, log }) };
+      const { name } = settings;
+      const queues = { events: journal.queue(name), readings: () => readings.queue(name) };
+      return { name, link: await startUplink(settings, { ...site, ...names, ...queues }), ...queues };
     }),
   );
+  const modbusServer =
+    config.modbusServer &&
+    (await (
+      await import('./modbus-server/server.ts')
+    ).startModbusServer(config.modbusServer, {
+      standing: () => journal.standing,
+      monitors: monitors.health,
+      latest: site.latest,
+      polls: () => latest.frames,
+      log,
+    }));
 
   const status = (): Status => ({
     ...presence(),
     running: true,
     started,
+    clock: timekeeper.isSynchronised() ? 'synchronised' : 'unsynchronised',
     devices: polling.health(),
     points: latest.list(),
     monitors: monitors.health(),
@@ -86,7 +108,12 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
       ...link.health(),
       backlog: journal.seq - events.delivered(),
     })),
-    store: { bytes: databaseBytes(dataDir), problem: store.problem() },
+    modbusServer: modbusServer && { problem: modbusServer.problem() },
+    store: {
+      bytes: databaseBytes(dataDir),
+      dropped: readings.health().dropped,
+      problem: store.problem() ?? readings.health().problem,
+    },
   });
   const stopControl = await serveControl(dataDir, { status });
 
@@ -97,7 +124,8 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
       await polling.stop();
       deriver.stop();
       monitors.stop();
-      await Promise.all(uplinks.map(({ link }) => link.stop()));
+      await Promise.all([modbusServer?.stop(), ...uplinks.map(({ link }) => link.stop())]);
+      timekeeper.stop();
       await store.close();
     },
   };

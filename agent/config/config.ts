@@ -1,3 +1,4 @@
+import { type ModbusServerConfig, readModbusServer } from '../modbus-server/section.ts';
 import { type MonitorConfig, readMonitors } from '../monitors/section.ts';
 import { readUplinks, type UplinkConfig } from '../uplinks/section.ts';
 import { type GatewayConfig, readGateway } from './gateway.ts';
@@ -10,10 +11,11 @@ export interface Config extends PointSources {
   readonly gateway: GatewayConfig;
   readonly monitors: readonly MonitorConfig[];
   readonly uplinks: readonly UplinkConfig[];
+  readonly modbusServer?: ModbusServerConfig;
   readonly warnings: readonly string[];
 }
 
-const SECTIONS = ['gateway', 'buses', 'devices', 'derived', 'monitors', 'uplinks', 'web'];
+const SECTIONS = ['gateway', 'buses', 'devices', 'derived', 'monitors', 'uplinks', 'modbusServer', 'web'];
 
 function checkSections(source: ConfigSource): void {
   const root = source.peek([]);
@@ -31,5 +33,7 @@ export function loadConfig(file: string): Config {
   const points = readPoints(source);
   const monitors = readMonitors(source, points.catalog);
   const uplinks = readUplinks(source);
-  return source.finish(gateway && { gateway, ...points, monitors, uplinks, warnings: source.warnings });
+  const names = { monitors: source.names(['monitors']), devices: source.names(['devices']), catalog: points.catalog };
+  const modbusServer = readModbusServer(source, names);
+  return source.finish(gateway && { gateway, ...points, monitors, uplinks, modbusServer, warnings: source.warnings });
 }

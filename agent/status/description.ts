@@ -1,6 +1,8 @@
+import { formatBytes } from '../../foundation/byte-size.ts';
 import { formatQuantity } from '../../foundation/quantity.ts';
 import { counted, titledTable } from '../cli/output.ts';
 import { printable } from '../log.ts';
+import { describeLosses } from '../store/readings/losses.ts';
 import type { PointStatus, Status } from './status.ts';
 
 const MOST_POINTS_SHOWN = 60;
@@ -51,9 +53,16 @@ export function describeStatus(status: Status): string[] {
     `${counted(backlog, 'event')} waiting`,
     problem ?? '',
   ]);
-  const { bytes, problem } = status.store;
+  const { bytes, dropped, problem } = status.store;
+  const losses = dropped && describeLosses(dropped);
+  const troubles = [
+    problem && `The store cannot write: ${problem}.`,
+    status.clock === 'unsynchronised' && 'The clock is not synchronised. Readings are marked until it is.',
+    status.modbusServer?.problem && `Modbus server: ${status.modbusServer.problem}`,
+  ].filter((trouble) => typeof trouble === 'string');
   return [
     `${status.gateway}: Picket ${status.version} is ${status.running ? `running since ${status.started}` : 'not running'}.`,
+    ...troubles,
     ...titledTable('Standing alarms', alarms),
     ...(status.running
       ? [
@@ -64,6 +73,6 @@ export function describeStatus(status: Status): string[] {
       : []),
     ...titledTable('Uplinks', uplinks),
     '',
-    `Store: ${(bytes / 2 ** 20).toFixed(1)} MiB, ${counted(status.seq, 'event')}.${problem ? ` Cannot write: ${problem}.` : ''}`,
+    `Store: ${formatBytes(bytes)}, ${counted(status.seq, 'event')}.${losses ? ` So far ${losses}.` : ''}`,
   ].map(printable);
 }

@@ -2,9 +2,12 @@ import { type Frame, type PointInfo, QUALITY_NAMES, Quality } from '../../driver
 import type { PointStatus } from './status.ts';
 
 export class LatestReadings {
+  /** How many it has seen. */
+  frames = 0;
   readonly #frames = new Map<readonly PointInfo[], Frame>();
 
   see(frame: Frame): void {
+    this.frames++;
     this.#frames.set(frame.points, frame);
   }
 

@@ -2,6 +2,7 @@ import type { QualityName } from '../../drivers/frame.ts';
 import type { StandingAlarm } from '../alarms/event.ts';
 import type { MonitorHealth } from '../monitors/monitors.ts';
 import type { DeviceHealth } from '../polling/polling.ts';
+import type { Losses } from '../store/readings/losses.ts';
 import type { UplinkHealth } from '../uplinks/uplink.ts';
 
 export interface UplinkStatus extends UplinkHealth {
@@ -27,6 +28,7 @@ export interface Status {
   readonly running: boolean;
   readonly time: string;
   readonly started?: string;
+  readonly clock?: 'synchronised' | 'unsynchronised';
   readonly journal?: string;
   readonly seq: number;
   readonly alarms: readonly StandingAlarm[];
@@ -35,5 +37,6 @@ export interface Status {
   readonly points: readonly PointStatus[];
   readonly monitors: readonly MonitorHealth[];
   readonly uplinks: readonly UplinkStatus[];
-  readonly store: { readonly bytes: number; readonly problem?: string };
+  readonly modbusServer?: { readonly problem?: string };
+  readonly store: { readonly bytes: number; readonly dropped?: Losses; readonly problem?: string };
 }

@@ -1,12 +1,13 @@
 import type { z } from 'zod';
 import { gatewaySchema } from '../../agent/config/gateway.ts';
 import { derivedSchema } from '../../agent/derived/section.ts';
+import { modbusServerSchema } from '../../agent/modbus-server/section.ts';
 import { monitorSchema } from '../../agent/monitors/section.ts';
 import { deviceSchema, pointSchema } from '../../agent/polling/device-section.ts';
 import type { Driver } from '../../agent/polling/driver.ts';
 import { DRIVERS } from '../../agent/polling/drivers.ts';
 import { profileSchema } from '../../agent/profiles/profile.ts';
-import { mqttSchema } from '../../agent/uplinks/mqtt/config.ts';
+import { UPLINK_SCHEMAS } from '../../agent/uplinks/section.ts';
 import { KINDS } from '../../models/detectors/kinds.ts';
 import { sharedSettings } from '../../models/pipeline/training-settings.ts';
 import { keyTable } from './key-table.ts';
@@ -36,7 +37,8 @@ const SECTIONS: readonly Section[] = [
   ['`monitors.NAME`', monitorSchema],
   ['Settings of every kind that learns', sharedSettings],
   ...KINDS.map(({ name, settings }) => [`Settings of kind \`${name}\``, settings] as const),
-  ['`uplinks.NAME`, of type `mqtt`', mqttSchema],
+  ...Object.entries(UPLINK_SCHEMAS).map(([type, schema]): Section => [`\`uplinks.NAME\`, of type \`${type}\``, schema]),
+  ['`modbusServer`', modbusServerSchema],
 ];
 
 export function referencePage(): string {

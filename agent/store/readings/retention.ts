@@ -1,5 +1,4 @@
 import { statfsSync, statSync } from 'node:fs';
-import { z } from 'zod';
 import { type Bytes, byteSize } from '../../../foundation/byte-size.ts';
 import { MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
 import type { Tables } from './tables.ts';
