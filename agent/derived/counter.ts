@@ -60,13 +60,20 @@ export class Counter {
     };
   }
 
+  /** Moves what it remembers onto another time axis. */
+  shift(offset: Milliseconds): void {
+    const { state } = this;
+    state.seenAt += offset;
+    state.stretches = state.stretches.map(({ from, to, amount }) => ({ from: from + offset, to: to + offset, amount }));
+  }
+
   /** Takes a good reading. Returns the increase over the window, or NaN while a long gap straddles the window's start. */
   take(time: number, value: number): number {
     const { state } = this;
     // After a restart on a wrong clock, nobody knows how old the earlier readings are.
     if (time < state.seenAt) {
       state.seenAt = -Infinity;
-      if (this.#window < Infinity) state.stretches = [];
+      if (this.#window < Infinity) state.stretches = [{ from: -Infinity, to: time, amount: 0 }];
     }
     const amount = tidy(this.#increaseTo(value, time - state.seenAt), Math.max(value, this.#wrapsAt || 0));
     if (amount > 0) this.#record({ from: state.seenAt, to: time, amount });

@@ -18,6 +18,8 @@ export class OperandReading {
   #value = Number.NaN;
   #quality: number = Quality.stale;
   #seenAt = -Infinity;
+  /** The wall clock less the steady one, which starts afresh at the wall time with each run. */
+  #skew = 0;
   #saved = { at: -Infinity, mark: Number.NaN, bytes: 0 };
 
   constructor(address: PointAddress, window: Milliseconds | undefined, states?: StateKeeper) {
@@ -25,13 +27,17 @@ export class OperandReading {
     this.#states = states;
     // A count in another unit or scale is another counter.
     this.#stateName = `counter ${JSON.stringify([address.name, address.unit, address.wrapsAt, window])}`;
-    if (window) this.#counter = new Counter(window, address, states?.load(this.#stateName) as CounterState | undefined);
+    if (!window) return;
+    const saved = states?.load(this.#stateName) as { state: CounterState; skew: number } | undefined;
+    this.#counter = new Counter(window, address, saved?.state);
+    this.#counter.shift(saved?.skew ?? 0);
   }
 
-  see({ values, quality, steadyTime }: Frame): void {
+  see({ values, quality, time, steadyTime }: Frame): void {
     this.#value = values[this.address.index];
     this.#quality = quality[this.address.index];
     this.#seenAt = steadyTime;
+    this.#skew = time - steadyTime;
     if (!this.#counter || this.#quality !== Quality.good) return;
     this.#value = this.#counter.take(steadyTime, this.#value);
     if (Number.isNaN(this.#value)) this.#quality = Quality.stale;
@@ -50,6 +56,10 @@ export class OperandReading {
   save(): void {
     if (!this.#counter || !this.#states) return;
     const { state } = this.#counter;
-    this.#saved = { at: this.#seenAt, mark: state.mark, bytes: this.#states.save(this.#stateName, state) };
+    this.#saved = {
+      at: this.#seenAt,
+      mark: state.mark,
+      bytes: this.#states.save(this.#stateName, { state, skew: this.#skew }),
+    };
   }
 }

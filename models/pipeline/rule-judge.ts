@@ -52,6 +52,8 @@ export class RuleJudge implements Judge {
     this.rule = rule;
     this.longestPause = Math.max(rule.delay, (MOST_LOST_POLLS + 1.5) * model.interval);
     this.state = state ?? { watches: model.inputs.map(newWatch), changed: 0 };
+    // The pause of a restart is no sign that the data is slow.
+    for (const watch of this.state.watches) watch.followedGap = false;
   }
 
   get inAlarm(): boolean {

@@ -51,3 +51,11 @@ test('the increase over a window is true through rollovers and restarts', () => 
     { seed: 7 },
   );
 });
+
+test('after a restart on a clock that is behind, the last hour is unknown rather than dry', () => {
+  const counter = new Counter(HOUR, UINT16);
+  counter.take(9 * HOUR, 100);
+  counter.take(9 * HOUR + MINUTE, 110);
+  expect(counter.take(0, 110)).toBeNaN();
+  expect(counter.take(HOUR, 110)).toBe(0);
+});
