@@ -3,6 +3,7 @@ import { choice } from '../../../foundation/choice.ts';
 import { duration, MINUTE } from '../../../foundation/duration.ts';
 import { PRIORITIES, type Priority } from '../../alarms/event.ts';
 import type { ConfigSource } from '../../config/source.ts';
+import { readTls, tlsShape } from '../tls.ts';
 import type { Receiver } from './sender.ts';
 import { CONTENT_TYPES, checkTemplate, FIELDS } from './template.ts';
 
@@ -57,6 +58,7 @@ export const webhookSchema = z.strictObject({
   contentType: choice(CONTENT_TYPES)
     .default('application/json')
     .describe('What `body` is. Fields are escaped to suit.'),
+  ...tlsShape,
   timeout: duration(100, 10 * MINUTE)
     .prefault('30s')
     .describe('How long one request may take, from connecting to the answer.'),
@@ -88,5 +90,7 @@ export function readWebhook(source: ConfigSource, name: string): WebhookConfig |
   else if (contentType !== 'application/json') {
     source.reject([...path, 'contentType'], `Events are JSON. To send ${contentType}, add a "body" template.`);
   }
-  return { name, ...settings };
+  const { ca, cert, key, ...rest } = settings;
+  const tls = readTls(source, path, { ca, cert, key }, url.protocol === 'https:');
+  return tls && { name, ...rest, tls };
 }

@@ -1,8 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
-import type { SecureContextOptions } from 'node:tls';
 import { formatDuration, HOUR, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
+import { causeOfTlsError, type TlsFiles } from '../tls.ts';
 import type { ContentType } from './template.ts';
 
 /** How to reach whatever takes the posts. */
@@ -12,7 +11,7 @@ export interface Receiver {
   readonly headers: Readonly<Record<string, string>>;
   readonly contentType: ContentType;
   readonly timeout: Milliseconds;
-  readonly tls?: SecureContextOptions;
+  readonly tls?: TlsFiles;
 }
 
 export interface Post {
@@ -56,11 +55,11 @@ export function retryAfter({ 'retry-after': text, date }: IncomingMessage['heade
   return Number.isNaN(wait) ? undefined : Math.min(LONGEST_WAIT, Math.max(0, wait));
 }
 
-/** Posts once, and knows nothing of journals or retries. `onSocket` may see one kept-alive socket several times. */
+/** Posts once, and knows nothing of journals or retries. */
 export async function post(
   receiver: Receiver,
   message: Post,
-  { signal, onSocket }: { signal?: AbortSignal; onSocket?: (socket: Socket) => void } = {},
+  { signal, onBytes }: { signal?: AbortSignal; onBytes?: (sent: number, received: number) => void } = {},
 ): Promise<Answer> {
   const { url, timeout, tls } = receiver;
   const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
@@ -73,7 +72,11 @@ export async function post(
       answer ??= { kind: 'unreachable', reason: `it gave no answer within ${formatDuration(timeout)}` };
       outgoing.destroy();
     }, timeout);
-    outgoing.on('socket', (socket) => onSocket?.(socket));
+    outgoing.on('socket', (socket) => {
+      // A kept-alive socket has carried earlier posts.
+      const [sent, received] = outgoing.reusedSocket ? [socket.bytesWritten, socket.bytesRead] : [0, 0];
+      outgoing.on('close', () => onBytes?.((socket.bytesWritten || sent) - sent, socket.bytesRead - received));
+    });
     outgoing.on('response', (reply) => {
       answer = judge(reply);
       // The text is never shown, since it may repeat the URL. It is read only so that the connection can be kept.
@@ -119,9 +122,8 @@ function judge({ statusCode: status = 0, headers }: IncomingMessage): Answer {
   return { kind: 'refused', reason };
 }
 
-/** Only the code is used: a message may quote what was sent. */
-function failure({ code = 'no cause given' }: NodeJS.ErrnoException): Answer {
-  const isTrust = /CERT|SIGNATURE|ISSUER/.test(code);
-  const other = isTrust ? `a certificate was not accepted (${code}). Check "ca" and the clock` : `it failed (${code})`;
-  return { kind: 'unreachable', reason: CAUSES[code] ?? other };
+/** The error's message is never shown: it may quote what was sent. */
+function failure(error: NodeJS.ErrnoException): Answer {
+  const { code = 'no cause given' } = error;
+  return { kind: 'unreachable', reason: CAUSES[code] ?? causeOfTlsError(error) ?? `the request failed (${code})` };
 }

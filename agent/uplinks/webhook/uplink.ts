@@ -2,6 +2,8 @@ import type { Milliseconds } from '../../../foundation/duration.ts';
 import { messageOf } from '../../../foundation/errors.ts';
 import type { Event } from '../../alarms/event.ts';
 import { retryDelay } from '../back-off.ts';
+import { labelled } from '../labelled-log.ts';
+import { Meter } from '../meter.ts';
 import { Trouble } from '../trouble.ts';
 import type { Uplink, UplinkParts } from '../uplink.ts';
 import { bodyOf, passes } from './body.ts';
@@ -13,13 +15,10 @@ const STOP_PATIENCE: Milliseconds = 1500;
 const MOST_LISTED = 5;
 
 export function startWebhookUplink(config: WebhookConfig, parts: UplinkParts): Uplink {
-  const { events, states, log } = parts;
-  const label = `Uplink "${config.name}": `;
-  const trouble = new Trouble({
-    ...log,
-    info: (message) => log.info(label + message),
-    warn: (message) => log.warn(label + message),
-  });
+  const { events, states } = parts;
+  const log = labelled(parts.log, `Uplink "${config.name}": `);
+  const trouble = new Trouble(log);
+  const meter = new Meter(config, parts);
   const abort = new AbortController();
   let connected = true;
   let stopped = false;
@@ -31,7 +30,7 @@ export function startWebhookUplink(config: WebhookConfig, parts: UplinkParts): U
   async function send(event: Event): Promise<Answer> {
     if (stopped) return { kind: 'busy', reason: 'the agent is stopping' };
     const message = { id: event.id, body: bodyOf(event, parts.presence(), config) };
-    const answer = await post(config, message, { signal: abort.signal });
+    const answer = await post(config, message, { signal: abort.signal, onBytes: meter.count.bind(meter) });
     connected = answer.kind !== 'unreachable';
     if (answer.kind === 'accepted') {
       failingSince = undefined;
@@ -43,15 +42,17 @@ export function startWebhookUplink(config: WebhookConfig, parts: UplinkParts): U
 
   // The numbers mean nothing in another journal.
   const stateName = `webhook ${config.name} ${parts.presence().journal}`;
+  let saved = states.load(stateName) as SetAside | undefined;
   const onSetAside = (setAside: SetAside): void => {
-    const before = states.load(stateName) as SetAside | undefined;
-    states.save(stateName, setAside);
-    const grew = setAside.waiting.length >= (before?.waiting.length ?? 0) || setAside.abandoned !== before?.abandoned;
+    const total = ({ waiting, abandoned }: SetAside): number => waiting.length + abandoned;
     const problem = describeSetAside(setAside);
-    if (grew && problem) log.warn(label + problem);
+    if (problem && total(setAside) >= (saved ? total(saved) : 0)) log.warn(problem);
+    if (!problem) log.info('The events that were refused have now been accepted.');
+    saved = setAside;
+    states.save(stateName, setAside);
   };
   const wanted = (event: Event): boolean => passes(event, config.minPriority);
-  const delivery = new WebhookDelivery({ events, wanted, send, onSetAside }, states.load(stateName) as SetAside);
+  const delivery = new WebhookDelivery({ events, wanted, send, onSetAside }, saved);
 
   function retryLater(problem: string, asked: Failure | undefined): void {
     trouble.report(problem);
@@ -87,7 +88,11 @@ export function startWebhookUplink(config: WebhookConfig, parts: UplinkParts): U
   start();
 
   return {
-    health: () => ({ connected, problem: trouble.current ?? describeSetAside(delivery.setAside) }),
+    health: () => ({
+      connected,
+      problem: trouble.current ?? describeSetAside(delivery.setAside),
+      usage: meter.usage(),
+    }),
     async stop() {
       stopped = true;
       unwatch();
@@ -95,6 +100,7 @@ export function startWebhookUplink(config: WebhookConfig, parts: UplinkParts): U
       const patience = setTimeout(() => abort.abort(), STOP_PATIENCE);
       await sending;
       clearTimeout(patience);
+      meter.stop();
     },
   };
 }
