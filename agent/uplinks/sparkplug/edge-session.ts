@@ -48,12 +48,18 @@ export class EdgeSession {
   #rebornAt = -Infinity;
   #rebirth: NodeJS.Timeout | undefined;
   #probe: NodeJS.Timeout | undefined;
+  #answered = false;
   #ended = false;
 
   constructor(node: EdgeNode, session: Session, bdSeq: number) {
     this.#node = node;
     this.#session = session;
     this.#bdSeq = bdSeq;
+  }
+
+  /** Some brokers, such as Mosquitto 2.0.11, hang up on a QoS 0 message that they deny. */
+  get birthUnanswered(): boolean {
+    return this.#publisher !== undefined && !this.#answered && !this.#ended;
   }
 
   async start(): Promise<void> {
@@ -160,7 +166,9 @@ export class EdgeSession {
   async #confirm(): Promise<boolean> {
     const { config, trouble, address } = this.#node;
     const echo = this.#echo;
-    if ((await this.#session.roundTrip()).kind !== 'acknowledged' || this.#failed) return false;
+    if ((await this.#session.roundTrip()).kind !== 'acknowledged') return false;
+    this.#answered = true;
+    if (this.#failed) return false;
     const heard = await echo.isComplete(Math.min(config.timeout, LEAST_REBIRTH_GAP));
     if (echo !== this.#echo || !this.#session.isOpen) return false;
     if (heard) {

@@ -9,6 +9,8 @@ import { deathOf, type EdgeNode, EdgeSession } from './edge-session.ts';
 import { SEQUENCE_LENGTH } from './outbox.ts';
 
 const STOP_PATIENCE: Milliseconds = 1500;
+const BIRTH_UNANSWERED =
+  'The connection ended right after the births. If that goes on, check that the broker lets this login publish them.';
 
 export function startSparkplugUplink(config: SparkplugConfig, parts: UplinkParts): Uplink {
   const { clock, states } = parts;
@@ -40,6 +42,7 @@ export function startSparkplugUplink(config: SparkplugConfig, parts: UplinkParts
       void edge.start();
     },
     lost() {
+      if (edge?.birthUnanswered) node.trouble.report(BIRTH_UNANSWERED);
       edge?.end();
       edge = undefined;
     },
@@ -49,10 +52,15 @@ export function startSparkplugUplink(config: SparkplugConfig, parts: UplinkParts
   const wake = (): void => edge?.wake();
   const watches = [parts.events.watch(wake), readings?.watch(wake)];
 
+  const problem = (): string | undefined => {
+    const own = node.trouble.current;
+    return link.problem && own === BIRTH_UNANSWERED ? `${link.problem} ${own}` : (link.problem ?? own);
+  };
+
   return {
     health: () => ({
       connected: link.connected,
-      problem: link.problem ?? node.trouble.current,
+      problem: problem(),
       usage: meter.usage(),
       telemetry: readings && {
         backlog: readings.newest() - readings.delivered(),
