@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { OperationError } from '../../foundation/errors.ts';
 import { sqliteBinding, useAddonFolder } from '../native-addons.ts';
+import { READINGS_SCHEMA } from './readings/schema.ts';
 
 export type Database = Sqlite.Database;
 
@@ -11,9 +12,7 @@ const SCHEMA_VERSION = 1;
 
 const SCHEMA = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-  -- A device's points at some time, as JSON. Never changed, so editing the config leaves old frames their meaning.
-  CREATE TABLE layouts (id INTEGER PRIMARY KEY, device TEXT NOT NULL, points TEXT NOT NULL);
-  CREATE TABLE frames (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL, layout INTEGER NOT NULL, data BLOB NOT NULL);
+  ${READINGS_SCHEMA}
   CREATE TABLE events (seq INTEGER PRIMARY KEY, body TEXT NOT NULL);
   CREATE TABLE alarms (monitor TEXT PRIMARY KEY, body TEXT NOT NULL);
   CREATE TABLE cursors (name TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID;
@@ -46,10 +45,11 @@ export function openForWriting(dataDir: string): Database {
   const database = connect(dataDir, databasePath(dataDir), {});
   const isNew = schemaVersion(database) === 0;
   // Every commit rewrites whole pages, so small ones spare the SD card.
-  if (isNew) database.pragma('page_size = 1024');
+  if (isNew) database.exec('PRAGMA page_size = 512; PRAGMA auto_vacuum = INCREMENTAL');
   database.pragma('journal_mode = WAL');
   // Commits are not synced, since that would hold up polling. The store syncs the log from another thread.
   database.pragma('synchronous = NORMAL');
+  database.pragma('wal_autocheckpoint = 8000');
   database.pragma('cache_size = -512');
   if (isNew) {
     database.transaction(() => {
