@@ -1,11 +1,17 @@
+import { formatBytes } from '../../foundation/byte-size.ts';
 import { formatDuration } from '../../foundation/duration.ts';
 import { counted, titledTable } from '../cli/output.ts';
 import type { Config } from '../config/config.ts';
+import type { PointAddress } from '../polling/point-catalog.ts';
+import { estimateDay } from '../uplinks/estimate.ts';
+import type { UplinkConfig } from '../uplinks/section.ts';
 import { type BusLoad, COMFORTABLE_LOAD, formatLoad } from './bus-load.ts';
+
+const DAYS_IN_MONTH = 30;
 
 /** What a valid configuration will do, for `picket check`. */
 export function summarise(
-  { gateway, polling, derived, monitors, uplinks }: Config,
+  { gateway, polling, derived, monitors, uplinks, catalog }: Config,
   loads: readonly BusLoad[],
 ): string[] {
   const deviceRows = polling.devices.map(({ name, bus, points, every }) => [
@@ -22,7 +28,7 @@ export function summarise(
   const derivedRows = derived.feeds.flatMap(({ name, points, every }) =>
     points.map((point) => [`${name}.${point.name}`, `every ${formatDuration(every)}`]),
   );
-  const uplinkRows = uplinks.map(({ name, type }) => [name, type]);
+  const uplinkRows = uplinks.map((uplink) => [uplink.name, uplink.type, costOf(uplink, catalog.list())]);
   return [
     `Gateway ${gateway.id} keeps its data in ${gateway.dataDir}.`,
     ...titledTable('Devices', deviceRows),
@@ -32,6 +38,16 @@ export function summarise(
     ...titledTable('Monitors', monitorRows),
     ...titledTable('Uplinks', uplinkRows),
   ];
+}
+
+function costOf(uplink: UplinkConfig, points: readonly PointAddress[]): string {
+  const daily = estimateDay(uplink, points);
+  if (daily === 0) return '0 MB a month, plus events';
+  const megabytes = Number(((daily * DAYS_IN_MONTH) / 1e6).toPrecision(2));
+  const cost = `about ${megabytes.toLocaleString('en')} MB a month, plus events`;
+  const budget = ('budget' in uplink ? uplink.budget : undefined) ?? Infinity;
+  if (daily <= budget) return cost;
+  return `${cost}; ${formatBytes(daily)} a day exceeds the budget of ${formatBytes(budget)}, so telemetry will fall behind`;
 }
 
 function requestRows({ plan }: BusLoad): string[][] {

@@ -6,5 +6,9 @@ export async function startUplink(config: UplinkConfig, parts: UplinkParts): Pro
   switch (config.type) {
     case 'mqtt':
       return (await import('./mqtt/mqtt-uplink.ts')).startMqttUplink(config, parts);
+    case 'sparkplug':
+      return (await import('./sparkplug/uplink.ts')).startSparkplugUplink(config, parts);
+    case 'webhook':
+      return (await import('./webhook/uplink.ts')).startWebhookUplink(config, parts);
   }
 }

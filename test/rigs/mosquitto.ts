@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -107,6 +107,14 @@ export class Mosquitto {
     await this.stop();
     rmSync(this.folder, { recursive: true, force: true });
   }
+}
+
+/** Writes NAME.crt and NAME.key for `localhost` into `folder`, signed by the pair named `issuer` or else by itself. */
+export function makeCertificate(folder: string, name: string, issuer?: string): void {
+  const signing = issuer ? `-CA ${issuer}.crt -CAkey ${issuer}.key -addext basicConstraints=CA:FALSE` : '';
+  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name} ${signing}`;
+  const output = `-addext subjectAltName=DNS:localhost -keyout ${name}.key -out ${name}.crt`;
+  execFileSync('openssl', `${request} ${output}`.split(/ +/), { cwd: folder, stdio: 'pipe' });
 }
 
 /** `config` is extra lines for mosquitto.conf. Call `close()` when done. */

@@ -10,7 +10,7 @@ const NAME_NOT_FOUND = 'its name was not found. Check "url" and DNS';
 /** By system error code or MQTT reason code. */
 const CAUSES: Readonly<Record<string | number, string>> = {
   ECONNREFUSED: 'nothing is listening there. Check that the broker runs, and the port in "url"',
-  ECONNRESET: 'the connection was reset',
+  ECONNRESET: 'the connection was reset. If that goes on, check the scheme and port in "url"',
   EHOSTUNREACH: 'there is no route to it',
   ENETUNREACH: 'the network is down',
   ENOTFOUND: NAME_NOT_FOUND,

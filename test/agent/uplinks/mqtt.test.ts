@@ -54,14 +54,16 @@ test('a backlog arrives whole and in order after an outage, behind the status', 
   const journal = memoryJournal();
   journal.append(500);
   const uplink = await uplinkTo(broker.port, journal);
-  await until(() => expect(uplink.health()).toEqual({ connected: false, problem: expect.stringMatching(/listening/) }));
+  await until(() =>
+    expect(uplink.health()).toMatchObject({ connected: false, problem: expect.stringMatching(/listening/) }),
+  );
   expect(journal.cursor).toBe(0);
 
   await broker.start();
   await until(() => expect(office.json('events').map((event) => event.seq)).toEqual(upTo(500)));
   await until(() => expect(journal.cursor).toBe(500));
   expect(office.messages[0].topic).toBe('picket/ps-1/status');
-  expect(uplink.health()).toEqual({ connected: true });
+  expect(uplink.health()).toMatchObject({ connected: true, problem: undefined });
   expect(journal.logged).toEqual([expect.stringMatching(/No link/), expect.stringMatching(/Connected/)]);
 });
 
@@ -114,7 +116,7 @@ test('an event that the broker denies stays in the journal until it is allowed',
 
   await broker.restart('');
   await until(() => expect(office.json('events').map((event) => event.seq)).toEqual([1, 2, 3]));
-  await until(() => expect(uplink.health()).toEqual({ connected: true }));
+  await until(() => expect(uplink.health()).toMatchObject({ connected: true, problem: undefined }));
 });
 
 test('a refused login is retried, and the password is never shown', async () => {
