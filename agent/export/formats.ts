@@ -8,19 +8,31 @@ const STATISTICS = ['min', 'mean', 'max'] as const;
 /** Devices that answered in the same millisecond share a row. Names need no quoting, and cannot be formulas. */
 export function* csvLines(frames: Iterable<StoredFrame>, { points, picks }: Selection): Generator<string> {
   yield ['time', ...points].join(',');
-  const cells: (string | number)[] = Array(points.length + 1).fill('');
+  const commas = ','.repeat(points.length);
+  const cells = new Float64Array(points.length);
+  // Most cells of a row belong to other devices, so only the filled ones are visited.
+  const filled = new Set<number>();
+  const takeRow = (time: number): string => {
+    let line = new Date(time).toISOString();
+    let written = 0;
+    for (const column of Int32Array.from(filled).sort()) {
+      line += commas.slice(written, column + 1) + cells[column];
+      written = column + 1;
+    }
+    filled.clear();
+    return line + commas.slice(written);
+  };
   let time: number | undefined;
   for (const frame of frames) {
-    if (frame.time !== time) {
-      if (time !== undefined) yield cells.join(',');
-      time = frame.time;
-      cells.fill('')[0] = new Date(time).toISOString();
-    }
+    if (time !== undefined && frame.time !== time) yield takeRow(time);
+    time = frame.time;
     for (const { index, column } of picks.get(frame.layout) ?? []) {
-      if (frame.quality[index] === Quality.good) cells[column + 1] = frame.values[index];
+      if (frame.quality[index] !== Quality.good) continue;
+      cells[column] = frame.values[index];
+      filled.add(column);
     }
   }
-  if (time !== undefined) yield cells.join(',');
+  if (time !== undefined) yield takeRow(time);
 }
 
 export function* jsonLines(frames: Iterable<StoredFrame>, { picks }: Selection): Generator<string> {

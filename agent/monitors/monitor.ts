@@ -1,5 +1,5 @@
 import type { Frame } from '../../drivers/frame.ts';
-import { MINUTE, type Milliseconds } from '../../foundation/duration.ts';
+import { MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import type { Pipeline } from '../../models/pipeline/contract.ts';
 import { createPipeline } from '../../models/pipeline/pipeline.ts';
 import type { Alarms } from '../alarms/alarms.ts';
@@ -11,6 +11,8 @@ import type { MonitorConfig } from './section.ts';
 import type { Watcher } from './watcher.ts';
 
 const LEAST_SAVE_INTERVAL: Milliseconds = 5 * MINUTE;
+/** A score is shown for this many intervals, and is missing after that. */
+const SCORE_INTERVALS = 3;
 const MOST_POINTS_IN_EVIDENCE = 8;
 
 export interface MonitorParts {
@@ -37,6 +39,7 @@ export class Monitor implements Watcher {
   #cancelWait?: Cancel;
   #saveDue: number;
   #score?: number;
+  #scoredAt = -Infinity;
 
   constructor(config: MonitorConfig, parts: MonitorParts) {
     this.name = config.name;
@@ -71,7 +74,10 @@ export class Monitor implements Watcher {
   }
 
   health(): { kind: string; score?: number; threshold: number } {
-    return { kind: this.#config.model.kind, score: this.#score, threshold: this.#pipeline.threshold };
+    const { kind, interval } = this.#config.model;
+    const lifetime = SCORE_INTERVALS * Math.max(interval, SECOND, ...this.inputs.map(({ every }) => every));
+    const isFresh = this.#parts.clock.steady() - this.#scoredAt <= lifetime;
+    return { kind, score: isFresh ? this.#score : undefined, threshold: this.#pipeline.threshold };
   }
 
   stop(): void {
@@ -90,7 +96,10 @@ export class Monitor implements Watcher {
     this.#pipeline.push(steadyTime, this.#row, this.#gateValue);
     this.#row.fill(Number.NaN);
     this.#gateValue = Number.NaN;
-    if (!Number.isNaN(this.#pipeline.score)) this.#score = this.#pipeline.score;
+    if (!Number.isNaN(this.#pipeline.score)) {
+      this.#score = this.#pipeline.score;
+      this.#scoredAt = steadyTime;
+    }
     if (this.#pipeline.inAlarm !== wasInAlarm) this.#report(time);
     if (steadyTime >= this.#saveDue) this.#save();
   }
