@@ -47,7 +47,8 @@ export class Mosquitto {
       config.includes('allow_anonymous') ? '' : 'allow_anonymous true',
       'persistence true',
       `persistence_location ${this.folder}/`,
-      'max_queued_messages 0',
+      // With 0, which means no limit, Debian's build hangs up after each message that it refuses.
+      config.includes('max_queued_messages') ? '' : 'max_queued_messages 1000000',
       'set_tcp_nodelay true',
       'log_dest stderr',
       config,

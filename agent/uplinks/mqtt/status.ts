@@ -1,8 +1,12 @@
+import { type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import type { Log } from '../../../foundation/log.ts';
 import type { Channel, Outcome } from '../channel.ts';
 import { SizeLimit } from '../size-limit.ts';
 import { Trouble } from '../trouble.ts';
 import type { Presence } from '../uplink.ts';
+
+/** Some brokers hang up after a refusal, so the status then stands back and leaves the link to the events. */
+const PAUSE_AFTER_REFUSAL: Milliseconds = 45 * SECOND;
 
 /** Keeps the retained status up to date with the standing alarms, one message at a time. */
 export class StatusReporter {
@@ -11,6 +15,7 @@ export class StatusReporter {
   readonly #sizeLimit = new SizeLimit();
   #channel: Channel | undefined;
   #busy: Channel | undefined;
+  #pause: NodeJS.Timeout | undefined;
   /** The standing alarms, as last acknowledged on this channel. */
   #reported: string | undefined;
 
@@ -35,7 +40,7 @@ export class StatusReporter {
   /** Reports if the standing alarms have changed. */
   async refresh(): Promise<void> {
     const channel = this.#channel;
-    if (!channel || this.#busy === channel) return;
+    if (!channel || this.#busy === channel || this.#pause) return;
     const presence = this.#presence();
     const alarms = JSON.stringify(presence.alarms);
     if (alarms === this.#reported) return;
@@ -49,6 +54,10 @@ export class StatusReporter {
       void this.refresh();
     } else if ('reason' in outcome) {
       this.#trouble.report(`The status message is refused (${outcome.reason}). Check the broker's permissions.`);
+      this.#pause = setTimeout(() => {
+        this.#pause = undefined;
+        void this.refresh();
+      }, PAUSE_AFTER_REFUSAL).unref();
     }
   }
 

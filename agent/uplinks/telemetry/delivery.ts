@@ -13,7 +13,7 @@ import { RawBatches } from './raw.ts';
 import { SummaryBatches } from './summaries.ts';
 
 const FIRST_RETRY: Milliseconds = SECOND / 2;
-const LONGEST_RETRY: Milliseconds = 15 * MINUTE;
+const LONGEST_RETRY: Milliseconds = 5 * MINUTE;
 /** Where a broker denies by hanging up, each try costs the events their connection, so tries are rare. */
 const RETRY_AFTER_HANG_UPS: Milliseconds = MINUTE;
 const HELD = "Telemetry waits for the next UTC day, because today's budget is spent.";
@@ -63,7 +63,9 @@ export class TelemetryDelivery {
   use(channel: Channel | undefined): void {
     this.#channel = channel;
     this.#pace.restart();
-    if (channel && this.#hangUps < 2) this.#resume();
+    // Some brokers hang up after a refusal, so a new connection is no reason to try again sooner.
+    if (channel && this.#failures === 0) this.#resume();
+    else this.wake();
   }
 
   /** Call when more readings are stored. */

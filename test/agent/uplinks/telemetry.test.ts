@@ -58,6 +58,19 @@ test('denied telemetry waits, and holds up no event', async () => {
   await until(() => valuesIn(office).length >= 500);
 });
 
+test('events get through a broker that denies the status and telemetry, and hangs up after each refusal', async () => {
+  const { broker } = await mosquitto();
+  const acl = join(broker.folder, 'acl');
+  writeFileSync(acl, 'topic readwrite picket/+/events\n');
+  await broker.restart(`acl_file ${acl}\nmax_queued_messages 0`);
+  const journal = backlog(50, 10);
+  const uplink = await start(broker.port, journal.parts);
+  await until(() => uplink.health().telemetry.problem);
+  journal.append(3);
+  await until(() => journal.cursor === 3);
+  expect(journal.readings.cursor).toBe(0);
+});
+
 test('on a slow link, a new event waits behind one small message at most', async () => {
   const { broker, office } = await mosquitto();
   const relay = await startRelay(broker.port);
