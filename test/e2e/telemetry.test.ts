@@ -66,6 +66,7 @@ test('a link that silently swallows packets loses no event and no reading', asyn
   await until(() => office.json('telemetry').length > 0);
   relay.silent = true;
   await until(() => agent.stderr.includes('gave no answer') && relay.swallowed > 600);
+  await until(async () => (await lines('events', '--json')).length > 2);
   relay.silent = false;
   await expectNothingLost({ office, lines });
 });
@@ -77,6 +78,7 @@ test('an ACL that denies publishing loses no event and no reading', async () => 
   await broker.restart(`acl_file ${acl}`);
   const agent = startPicket(['run', '-c', config]);
   await until(() => agent.stderr.includes('Events are refused') && agent.stderr.includes('Telemetry is refused'));
+  await until(async () => (await lines('events', '--json')).length > 2);
   expect(office.json('events')).toEqual([]);
   await broker.restart('');
   await expectNothingLost({ office, lines });
