@@ -42,12 +42,8 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     const event = journal.append(draft);
     onEvent?.(event);
   };
-  const timekeeper = startTimekeeper({ clock, states, log, readings, append, lastEventSeq: () => journal.seq });
-  const onAlarm = (event: Event): void => {
-    readings.keep();
-    onEvent?.(event);
-  };
-  const alarms = new Alarms(journal, onAlarm, timekeeper.isSynchronised);
+  const timekeeper = startTimekeeper({ clock, states, log, readings, append, lastEventSeq: () => journal.mark().seq });
+  const alarms = new Alarms(journal, (event) => onEvent?.(event), timekeeper.isSynchronised);
   const monitors = startMonitors(config.monitors, { catalog, devices: config.polling.devices, alarms, states, clock });
   const latest = new LatestReadings();
   const take = (frame: Frame): void => {
@@ -72,7 +68,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     time: now(),
     journal: journal.id,
     seq: journal.seq,
-    alarms: [...journal.standing.values()],
+    alarms: journal.announced,
   });
   const site = { gateway, presence, log, clock, states, latest: () => latest.list() };
   const names = { points: catalog.list(), monitors: config.monitors.map(({ name }) => name) };
@@ -80,7 +76,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     config.uplinks.map(async (settings) => {
       const { name } = settings;
       const queues = { events: journal.queue(name), readings: () => readings.queue(name) };
-      return { name, link: await startUplink(settings, { ...site, ...names, ...queues }), ...queues };
+      return { name, link: await startUplink(settings, { ...site, ...names, ...queues }) };
     }),
   );
   const modbusServer =
@@ -103,10 +99,10 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     devices: polling.health(),
     points: latest.list(),
     monitors: monitors.health(),
-    uplinks: uplinks.map(({ name, events, link }) => ({
+    uplinks: uplinks.map(({ name, link }) => ({
       name,
       ...link.health(),
-      backlog: journal.seq - events.delivered(),
+      backlog: journal.backlog(name),
     })),
     modbusServer: modbusServer && { problem: modbusServer.problem() },
     store: {
@@ -115,7 +111,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
       problem: store.problem() ?? readings.health().problem,
     },
   });
-  const stopControl = await serveControl(dataDir, { status });
+  const stopControl = await serveControl(dataDir, { status }, log);
 
   return {
     status,

@@ -11,6 +11,10 @@ function report(error: unknown): number {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
   const { code, syscall } = error as NodeJS.ErrnoException;
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(String(code))) {
+    console.error('The database is damaged. Start the agent ("picket run"): it sets the file aside and salvages it.');
+    return FAILED;
+  }
   const isExpected = error instanceof InputError || error instanceof OperationError;
   const isFromSystem = syscall !== undefined || String(code).startsWith('SQLITE_');
   console.error(isExpected || isFromSystem ? messageOf(error) : error);

@@ -19,7 +19,7 @@ export function createProgram(): Command {
   const program = new Command('picket')
     .description('Polls field instruments, keeps their readings, detects anomalies offline and forwards alarms.')
     .version(VERSION)
-    .showHelpAfterError('A configuration file goes after -c. Add --help to see the options.')
+    .showHelpAfterError('Add --help to see the options, such as -c for the configuration file.')
     .exitOverride();
   for (const add of [
     addRun,

@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { messageOf, OperationError } from '../../foundation/errors.ts';
 import { systemReason } from '../../foundation/files.ts';
+import type { Log } from '../../foundation/log.ts';
 
 const PATIENCE: Milliseconds = 10 * SECOND;
 const MOST_REQUEST_BYTES = 65_536;
@@ -32,14 +33,20 @@ function answer(socket: Socket, handlers: ControlHandlers): void {
 }
 
 /** Returns the function that stops serving. The caller holds the folder's lock, so a socket found there is stale. */
-export async function serveControl(dataDir: string, handlers: ControlHandlers): Promise<() => void> {
-  const folder = openSync(dataDir, 'r');
-  rmSync(socketPath(folder), { force: true });
+export async function serveControl(dataDir: string, handlers: ControlHandlers, log: Log): Promise<() => void> {
   const server = createServer({ allowHalfOpen: true }, (socket) => answer(socket, handlers));
-  await once(server.listen(socketPath(folder)), 'listening');
+  let folder: number | undefined;
+  try {
+    folder = openSync(dataDir, 'r');
+    rmSync(socketPath(folder), { force: true });
+    await once(server.listen(socketPath(folder)), 'listening');
+  } catch (error) {
+    // A full or read-only disk must not stop detection.
+    log.warn(`Commands such as "status" cannot reach this agent through ${dataDir}: ${systemReason(error)}.`);
+  }
   return () => {
     server.close();
-    closeSync(folder);
+    if (folder !== undefined) closeSync(folder);
   };
 }
 

@@ -47,11 +47,12 @@ export function describeStatus(status: Status): string[] {
       ? `score ${formatQuantity(score)}, threshold ${formatQuantity(threshold)}`
       : '',
   ]);
-  const uplinks = status.uplinks.map(({ name, connected, backlog, problem }) => [
+  const uplinks = status.uplinks.map(({ name, connected, backlog, problem, usage, telemetry }) => [
     name,
     connected ? 'connected' : 'not connected',
-    `${counted(backlog, 'event')} waiting`,
-    problem ?? '',
+    `${counted(backlog, 'event')}${telemetry ? ` and ${counted(telemetry.backlog, 'frame')}` : ''} waiting`,
+    usage ? `${formatBytes(usage.today)}${usage.budget ? ` of ${formatBytes(usage.budget)}` : ''} today` : '',
+    problem ?? telemetry?.problem ?? '',
   ]);
   const { bytes, dropped, problem } = status.store;
   const losses = dropped && describeLosses(dropped);

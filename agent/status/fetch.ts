@@ -30,7 +30,11 @@ export async function fetchStatus(configFile: string): Promise<Status> {
     monitors: [],
     uplinks: source
       .names(['uplinks'])
-      .map((name) => ({ name, connected: false, backlog: seq - (journal?.cursors.get(name) ?? 0) })),
+      .map((name) => ({
+        name,
+        connected: false,
+        backlog: (journal?.position ?? 0) - (journal?.cursors.get(name) ?? 0),
+      })),
     store: { bytes: databaseBytes(gateway.dataDir) },
   };
 }
