@@ -1,43 +1,32 @@
-// Drains a backlog into Mosquitto with the built executable. Usage: node scripts/bench/backlog.ts [EXECUTABLE] [DAYS]
+// Drains a backlog into Mosquitto with the built executable. Usage: npm run bench:backlog -- [EXECUTABLE] [DAYS]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connectAsync } from 'mqtt';
 import { stringify } from 'yaml';
-import { systemClock } from '../../agent/clock.ts';
-import { loadConfig } from '../../agent/config/config.ts';
+import { loadGateway } from '../../agent/config/gateway.ts';
 import { openStore } from '../../agent/store/store.ts';
 import { formatBytes } from '../../foundation/byte-size.ts';
 import { DAY, formatDuration, SECOND } from '../../foundation/duration.ts';
 import { startMosquitto } from '../../test/rigs/mosquitto.ts';
+import { DEVICES, fill, log, POINTS, repeat, START, signal } from './filled-store.ts';
 
 const executable = resolve(process.argv[2] ?? 'dist/picket');
-const seconds = Math.round((Number(process.argv[3] ?? 7) * DAY) / SECOND);
-const DEVICES = 10;
-const POINTS = Array.from({ length: 20 }, (_, index) => ({ name: `point${index}` }));
+const days = Number(process.argv[3] ?? 7);
+const seconds = (days * DAY) / SECOND;
 const SECONDS_PER_EVENT = 10;
-/** Few enough frames that the store's waiting line never overflows. */
-const SECONDS_PER_COMMIT = 300;
 
-/** An outage's worth of noisy float32 readings and events, as the agent would have stored them. */
-async function fill(config: string): Promise<void> {
-  const store = await openStore(loadConfig(config).gateway, console, systemClock());
-  store.journal.queue('office');
-  const readings = store.readings.queue('office');
-  const start = Date.now() - seconds * SECOND;
-  const quality = new Uint8Array(POINTS.length);
-  for (let second = 1; second <= seconds; second++) {
-    const time = start + second * SECOND;
-    for (let device = 0; device < DEVICES; device++) {
-      const values = new Float64Array(POINTS.length).map((_, index) => Math.fround(10 + index + Math.random()));
-      store.add({ device: `device${device}`, points: POINTS, time, steadyTime: time, values, quality });
-    }
-    if (second % SECONDS_PER_EVENT === 0) {
-      store.journal.append({ time: new Date(time).toISOString(), type: 'bench', message: 'Something happened.' });
-    }
-    while (second % SECONDS_PER_COMMIT === 0 && readings.newest() < second * DEVICES) await nextTurn();
+/** An outage's worth of noisy float32 readings and events. */
+async function storeBacklog(config: string): Promise<void> {
+  await fill(config, DAY, (time, point) => Math.fround(signal(time, point, 0.01)));
+  repeat(config, days);
+  const store = await openStore(loadGateway(config), log);
+  for (let second = SECONDS_PER_EVENT; second <= seconds; second += SECONDS_PER_EVENT) {
+    const time = new Date(START + second * SECOND).toISOString();
+    store.journal.append({ time, type: 'bench', message: 'Something happened.' });
+    while (store.journal.unsynced > 1000) await sleep(1);
   }
   await store.close();
 }
@@ -72,7 +61,7 @@ async function drain(config: string, url: string): Promise<void> {
       while (got.frames < share * wanted.frames && agent.exitCode === null) await sleep(50);
       console.log(`${share * 100}% of the frames after ${formatDuration(performance.now() - began)}, ${peak()}`);
     }
-    const readings = got.frames * POINTS.length;
+    const readings = got.frames * POINTS;
     const [userTicks, systemTicks] = readFileSync(`/proc/${agent.pid}/stat`, 'utf8').split(' ').slice(13, 15);
     const microseconds = (Number(userTicks) + Number(systemTicks)) * 10_000;
     console.log(`${got.events} of ${wanted.events} events, behind ${got.framesBeforeLastEvent} frames`);
@@ -94,7 +83,7 @@ try {
   const devices = { absent: { bus: 'line', unitId: 1, every: '1h', points: { x: { table: 'holding', address: 0 } } } };
   const uplinks = { office: { type: 'mqtt', url: broker.url, telemetry: 'raw' } };
   writeFileSync(config, stringify({ gateway: { id: 'bench', dataDir: 'data' }, buses, devices, uplinks }));
-  await fill(config);
+  await storeBacklog(config);
   await drain(config, broker.url);
 } finally {
   await broker.close();
