@@ -1,32 +1,27 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { OperationError } from '../../foundation/errors.ts';
+import { messageOf, OperationError } from '../../foundation/errors.ts';
 import { sqliteBinding, useAddonFolder } from '../native-addons.ts';
-import { READINGS_SCHEMA } from './readings/schema.ts';
+import { isDamage } from './faults.ts';
+import { renewJournal } from './journal-reader.ts';
+import { leastReader, migrate, shapePages } from './schema.ts';
 
 export type Database = Sqlite.Database;
 
-const SCHEMA_VERSION = 1;
-
-const SCHEMA = `
-  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-  ${READINGS_SCHEMA}
-  CREATE TABLE events (seq INTEGER PRIMARY KEY, body TEXT NOT NULL);
-  CREATE TABLE alarms (monitor TEXT PRIMARY KEY, body TEXT NOT NULL);
-  CREATE TABLE cursors (name TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE states (name TEXT PRIMARY KEY, data BLOB NOT NULL);
-`;
+/** The write-ahead log is checkpointed once it outgrows this, and is then cut back to it. */
+export const LOG_BYTES = 4e6;
 
 export function databasePath(dataDir: string): string {
   return join(dataDir, 'picket.db');
 }
 
+export function fileBytes(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
 export function databaseBytes(dataDir: string): number {
-  const sizeOf = (suffix: string): number =>
-    statSync(databasePath(dataDir) + suffix, { throwIfNoEntry: false })?.size ?? 0;
-  return sizeOf('') + sizeOf('-wal');
+  return fileBytes(databasePath(dataDir)) + fileBytes(`${databasePath(dataDir)}-wal`);
 }
 
 export function connect(dataDir: string, path: string, options: Sqlite.Options): Database {
@@ -34,38 +29,46 @@ export function connect(dataDir: string, path: string, options: Sqlite.Options):
   return new Sqlite(path, { ...options, nativeBinding: sqliteBinding() });
 }
 
-function schemaVersion(database: Database): number {
-  const version = database.pragma('user_version', { simple: true }) as number;
-  if (version <= SCHEMA_VERSION) return version;
-  database.close();
-  throw new OperationError(`${database.name} was written by a newer Picket (schema ${version}). Use that version.`);
-}
-
-export function openForWriting(dataDir: string): Database {
-  const database = connect(dataDir, databasePath(dataDir), {});
-  const isNew = schemaVersion(database) === 0;
-  // Every commit rewrites whole pages, so small ones spare the SD card.
-  if (isNew) database.exec('PRAGMA page_size = 512; PRAGMA auto_vacuum = INCREMENTAL');
-  database.pragma('journal_mode = WAL');
-  // Commits are not synced, since that would hold up polling. The store syncs the log from another thread.
-  database.pragma('synchronous = NORMAL');
-  database.pragma('wal_autocheckpoint = 8000');
-  database.pragma('cache_size = -512');
-  if (isNew) {
-    database.transaction(() => {
-      database.exec(SCHEMA);
-      database.prepare("INSERT INTO meta VALUES ('journal', ?)").run(randomUUID());
-      database.pragma(`user_version = ${SCHEMA_VERSION}`);
-    })();
+/** `fill` gives a new database its first rows. Only the caller that holds the folder's lock may write. */
+export function openForWriting(dataDir: string, fill: (database: Database) => void = renewJournal): Database {
+  const database = connect(dataDir, databasePath(dataDir), { timeout: 200 });
+  try {
+    if (leastReader(database) === 0 && fileBytes(database.name) === 0) shapePages(database);
+    database.pragma('journal_mode = WAL');
+    database.pragma('synchronous = NORMAL');
+    database.pragma('cache_size = -512');
+    database.pragma(`journal_size_limit = ${LOG_BYTES}`);
+    migrate(database, () => fill(database));
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
   }
-  return database;
 }
 
-/** Works whether or not the agent runs. Undefined where no agent has run yet. */
-export function openForReading(dataDir: string): Database | undefined {
+/** Throws SQLite's own errors. Undefined where no agent has run yet. */
+export function connectReader(dataDir: string): Database | undefined {
   if (!existsSync(databasePath(dataDir))) return undefined;
   const database = connect(dataDir, databasePath(dataDir), { readonly: true });
-  if (schemaVersion(database) > 0) return database;
-  database.close();
-  return undefined;
+  let hasSchema = false;
+  try {
+    hasSchema = leastReader(database) > 0;
+  } finally {
+    if (!hasSchema) database.close();
+  }
+  return hasSchema ? database : undefined;
+}
+
+/**
+ * Works whether or not the agent runs. Undefined where no agent has run yet.
+ * Read in short transactions: the log cannot start again while one is open.
+ */
+export function openForReading(dataDir: string): Database | undefined {
+  try {
+    return connectReader(dataDir);
+  } catch (error) {
+    if (error instanceof OperationError) throw error;
+    const advice = isDamage(error) ? 'The agent salvages it when it starts.' : 'Check the disk and the permissions.';
+    throw new OperationError(`Cannot read ${databasePath(dataDir)}: ${messageOf(error)}. ${advice}`);
+  }
 }

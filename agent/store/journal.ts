@@ -3,64 +3,112 @@ import type { Event, EventDraft, StandingAlarm } from '../alarms/event.ts';
 import type { EventQueue, JournalEntry } from '../uplinks/uplink.ts';
 import type { Pending } from './commit-loop.ts';
 import type { Database } from './database.ts';
-import { eventReader, type JournalState, readJournalState } from './journal-reader.ts';
+import { isDamage } from './faults.ts';
+import { HeldEvents } from './held-events.ts';
+import { type JournalState, readJournalState } from './journal-reader.ts';
+import { JournalTables } from './journal-tables.ts';
 
-/** The events in order, the alarms that they leave standing, and how far each uplink has got. */
-export class Journal implements Pending {
+export interface JournalParts {
+  readonly gateway: string;
+  readonly onAppend: (event: Event) => void;
+  readonly onReadError: (error: unknown) => void;
+  /** Memory was full. `undelivered` of the dropped events had not reached every uplink. */
+  readonly onDropped: (count: number, undelivered: number) => void;
+}
+
+/** The journal at one moment. */
+export interface JournalMark {
   readonly id: string;
-  readonly #gateway: string;
-  readonly #database: Database;
-  readonly #sync: () => Promise<boolean>;
-  readonly #read: (after: number, limit: number) => JournalEntry[];
-  readonly #standing: Map<string, StandingAlarm>;
-  readonly #cursors: JournalState['cursors'];
-  readonly #movedCursors = new Set<string>();
+  readonly seq: number;
+  readonly position: number;
+  readonly standing: readonly StandingAlarm[];
+}
+
+/**
+ * The events in order, the alarms that they leave standing, and how far each uplink has got.
+ * Nobody hears of an event whose id and number a power cut could give to another: it is synced first,
+ * or it carries an id that the disk will not come back with.
+ */
+export class Journal implements Pending {
+  readonly #parts: JournalParts;
+  readonly #held = new HeldEvents();
+  readonly #standing = new Map<string, StandingAlarm>();
+  readonly #cursors = new Map<string, number>();
+  readonly #uplinks = new Set<string>();
   readonly #listeners = new Set<() => void>();
-  #unwritten: Event[] = [];
-  #seq: number;
-  /** Nobody hears of an event that a power cut could take back, since its number would be used again. */
-  #syncedSeq = 0;
-  #isSyncing = false;
+  readonly #unwritten = { monitors: new Set<string>(), cursors: new Set<string>(), identity: false };
+  #tables: JournalTables | undefined;
+  #id: string = randomUUID();
+  /** The position before this id's first event. */
+  #origin = 0;
+  #position = 0;
+  #written = 0;
+  #shift = 0;
+  /** Whether the database holds events that uplinks have not been offered. */
+  #owesDisk = true;
+  #isInMemory = false;
+  #announced: JournalMark = this.mark();
 
-  constructor(database: Database, gateway: string, sync: () => Promise<boolean>) {
-    const state = readJournalState(database);
-    this.id = state.id;
-    this.#seq = state.seq;
-    this.#standing = new Map(state.standing.map((alarm) => [alarm.monitor, alarm]));
-    this.#cursors = state.cursors;
-    this.#gateway = gateway;
-    this.#database = database;
-    this.#sync = sync;
-    this.#read = eventReader(database);
+  constructor(parts: JournalParts) {
+    this.#parts = parts;
   }
 
+  get id(): string {
+    return this.#announced.id;
+  }
+
+  /** The newest event that others may hear of. */
   get seq(): number {
-    return this.#seq;
+    return this.#announced.seq;
   }
 
+  /** The standing alarms as of `seq`: what a status may show. */
+  get announced(): readonly StandingAlarm[] {
+    return this.#announced.standing;
+  }
+
+  /** The standing alarms as of the last `append`, synced or not. */
   get standing(): ReadonlyMap<string, StandingAlarm> {
     return this.#standing;
   }
 
+  get isInMemory(): boolean {
+    return this.#isInMemory;
+  }
+
+  /** How many events are not known to be on the disk. */
+  get unsynced(): number {
+    return this.#held.entries.length;
+  }
+
+  backlog(uplink: string): number {
+    return Math.max(0, this.#announced.position - this.#cursor(uplink));
+  }
+
   append(draft: EventDraft): Event {
-    const event: Event = { id: randomUUID(), gateway: this.#gateway, journal: this.id, seq: ++this.#seq, ...draft };
+    const seq = ++this.#position - this.#origin;
+    const event: Event = { id: randomUUID(), gateway: this.#parts.gateway, journal: this.#id, seq, ...draft };
     const { alarm, monitor, priority, time, message } = event;
     if (event.type === 'alarm.raised' && alarm && monitor && priority) {
       this.#standing.set(monitor, { alarm, monitor, priority, since: time, message });
     }
     if (event.type === 'alarm.cleared' && monitor) this.#standing.delete(monitor);
-    this.#unwritten.push(event);
-    this.#syncSoon();
+    if (monitor) this.#unwritten.monitors.add(monitor);
+    this.#held.add(this.#position, event);
+    this.#parts.onAppend(event);
+    if (this.#isInMemory) this.#announceFromMemory();
     return event;
   }
 
   queue(uplink: string): EventQueue {
+    this.#uplinks.add(uplink);
     return {
-      delivered: () => this.#cursors.get(uplink) ?? 0,
-      after: (seq, limit) => (seq < this.#syncedSeq ? this.#read(seq, Math.min(limit, this.#syncedSeq - seq)) : []),
-      acknowledge: (seq) => {
-        this.#cursors.set(uplink, seq);
-        this.#movedCursors.add(uplink);
+      delivered: () => this.#cursor(uplink),
+      after: (position, limit) => this.#after(Math.max(position, this.#shift && this.#cursor(uplink)), limit),
+      acknowledge: (position) => {
+        if (position <= this.#cursor(uplink)) return;
+        this.#cursors.set(uplink, position);
+        this.#unwritten.cursors.add(uplink);
       },
       watch: (listener) => {
         this.#listeners.add(listener);
@@ -69,35 +117,138 @@ export class Journal implements Pending {
     };
   }
 
-  write(): void {
-    const run = (sql: string, ...values: unknown[]): unknown => this.#database.prepare(sql).run(...values);
-    for (const event of this.#unwritten) run('INSERT INTO events VALUES (?, ?)', event.seq, JSON.stringify(event));
-    for (const monitor of new Set(this.#unwritten.flatMap((event) => event.monitor ?? []))) {
-      const alarm = this.#standing.get(monitor);
-      if (alarm) run('REPLACE INTO alarms VALUES (?, ?)', monitor, JSON.stringify(alarm));
-      else run('DELETE FROM alarms WHERE monitor = ?', monitor);
+  /** Deletes a batch of events that every uplink has. The cursor of one that is no longer configured holds none back. */
+  trim(): number {
+    return this.#tables?.trim(this.#deliveredToAll()) ?? 0;
+  }
+
+  /** Takes up a database, which may be one that was used before or a salvage of it. */
+  attach(database: Database): void {
+    const state = readJournalState(database);
+    if (this.#owesDisk) this.#putFirst(state);
+    this.#tables = new JournalTables(database, this.#shift);
+    this.#written = 0;
+    if (this.#isInMemory) {
+      for (const { monitor } of [...state.standing, ...this.#standing.values()]) this.#unwritten.monitors.add(monitor);
+      for (const name of this.#cursors.keys()) this.#unwritten.cursors.add(name);
+      this.#unwritten.identity = true;
     }
-    for (const name of this.#movedCursors) run('REPLACE INTO cursors VALUES (?, ?)', name, this.#cursors.get(name));
+    this.#announce(this.mark());
+  }
+
+  detach(): void {
+    this.#tables = undefined;
+  }
+
+  /** Stops waiting for the disk. What it has not confirmed, and what follows, leaves under a new id. */
+  leaveDisk(): void {
+    if (this.#isInMemory) return;
+    this.#isInMemory = true;
+    this.#id = randomUUID();
+    this.#origin = this.#position - this.unsynced;
+    this.#held.relabel(this.#id);
+    this.#written = 0;
+    this.#unwritten.identity = true;
+    this.#announceFromMemory();
+  }
+
+  mark(): JournalMark {
+    const position = this.#position;
+    return { id: this.#id, seq: position - this.#origin, position, standing: [...this.#standing.values()] };
+  }
+
+  /** Everything up to the mark is on the disk. The journal is back on it once nothing was announced beyond that. */
+  synced(mark: JournalMark): void {
+    if (mark.id !== this.#id) return;
+    this.#held.release(mark.position);
+    if (!this.#isInMemory) this.#announce(mark);
+    else if (this.unsynced === 0) this.#isInMemory = false;
+  }
+
+  write(): void {
+    const tables = this.#tables;
+    if (!tables) return;
+    const { monitors, cursors, identity } = this.#unwritten;
+    tables.writeEvents(this.#held.after(this.#written));
+    if (identity) tables.writeIdentity(this.#id, this.#origin);
+    for (const monitor of monitors) tables.writeAlarm(monitor, this.#standing.get(monitor));
+    for (const name of cursors) tables.writeCursor(name, this.#cursor(name));
   }
 
   committed(): void {
-    this.#unwritten = [];
-    this.#movedCursors.clear();
-    this.#syncSoon();
+    if (!this.#tables) return;
+    this.#written = this.#position;
+    this.#unwritten.monitors.clear();
+    this.#unwritten.cursors.clear();
+    this.#unwritten.identity = false;
   }
 
-  /** One sync at a time: a burst of events shares it. After a failure, the next commit asks again. */
-  #syncSoon(): void {
-    if (this.#isSyncing || this.#syncedSeq === this.#seq) return;
-    this.#isSyncing = true;
-    queueMicrotask(async () => {
-      const seq = this.#seq;
-      const isSynced = await this.#sync();
-      this.#isSyncing = false;
-      if (!isSynced) return;
-      this.#syncedSeq = seq;
-      for (const listener of this.#listeners) listener();
-      this.#syncSoon();
-    });
+  /**
+   * Gives the database's events the next positions, and moves the held ones behind them.
+   * If the database was out of reach at first, uplinks thus send its backlog and then repeat what came since.
+   */
+  #putFirst(state: JournalState): void {
+    this.#owesDisk = false;
+    this.#shift = this.#position;
+    const storedEnd = this.#shift + state.position;
+    if (this.#isInMemory) {
+      const distance = storedEnd - (this.#position - this.unsynced);
+      this.#held.move(distance);
+      this.#origin += distance;
+      this.#position += distance;
+    } else {
+      this.#id = state.id;
+      this.#origin = storedEnd - state.seq;
+      this.#position = storedEnd;
+    }
+    for (const name of [...this.#uplinks, ...state.cursors.keys()]) {
+      this.#cursors.set(name, this.#shift + (state.cursors.get(name) ?? 0));
+    }
+    for (const alarm of state.standing) {
+      if (!this.#unwritten.monitors.has(alarm.monitor)) this.#standing.set(alarm.monitor, alarm);
+    }
+  }
+
+  #after(position: number, limit: number): JournalEntry[] {
+    const storedEnd = this.#position - this.unsynced;
+    const stored = position < storedEnd ? this.#readStored(position, limit) : [];
+    if (!stored) return [];
+    const entries = stored.filter(({ seq }) => seq <= storedEnd);
+    return this.#isInMemory ? [...entries, ...this.#held.after(position, limit - entries.length)] : entries;
+  }
+
+  /** Undefined while a salvage or another try may yet bring them. Otherwise new alarms do not wait for them. */
+  #readStored(position: number, limit: number): JournalEntry[] | undefined {
+    try {
+      if (this.#tables) return this.#tables.after(position, limit);
+    } catch (error) {
+      this.#parts.onReadError(error);
+      if (isDamage(error) || !this.#isInMemory) return undefined;
+    }
+    this.#tables = undefined;
+    this.#owesDisk = true;
+    return [];
+  }
+
+  #announceFromMemory(): void {
+    const dropped = this.#held.shed();
+    const delivered = this.#deliveredToAll();
+    this.#announce(this.mark());
+    if (dropped.length > 0) this.#parts.onDropped(dropped.length, dropped.filter(({ seq }) => seq > delivered).length);
+  }
+
+  #announce(mark: JournalMark): void {
+    const isNews = mark.position > this.#announced.position || this.#isInMemory;
+    this.#announced = mark;
+    // Later, so that a database which is being replaced is back before anyone reads.
+    if (isNews) for (const listener of this.#listeners) queueMicrotask(listener);
+  }
+
+  #cursor(uplink: string): number {
+    return this.#cursors.get(uplink) ?? 0;
+  }
+
+  #deliveredToAll(): number {
+    return Math.min(this.#position, ...[...this.#uplinks].map((name) => this.#cursor(name)));
   }
 }

@@ -1,5 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
-import type { Milliseconds } from '../../foundation/duration.ts';
+import { DAY, type Milliseconds } from '../../foundation/duration.ts';
 import type { Pending } from './commit-loop.ts';
 import type { Database } from './database.ts';
 
@@ -7,6 +7,8 @@ export type StateKeeper = Pick<SavedStates, 'load' | 'save'>;
 
 /** Holds one state's saves to 20 bytes a second, however large it is, to spare the SD card. */
 const DELAY_PER_BYTE: Milliseconds = 50;
+/** A monitor that is left out of the config for a short while finds its state again. */
+const FORGET_UNUSED_AFTER: Milliseconds = 7 * DAY;
 
 export function saveDelay(bytes: number, least: Milliseconds): Milliseconds {
   return Math.max(least, bytes * DELAY_PER_BYTE);
@@ -14,31 +16,59 @@ export function saveDelay(bytes: number, least: Milliseconds): Milliseconds {
 
 /** Plain data that a part wants back after a restart, such as a detector's memory. */
 export class SavedStates implements Pending {
-  readonly #database: Database;
+  readonly #onReadError: (error: unknown) => void;
   readonly #unwritten = new Map<string, Buffer>();
+  readonly #used = new Set<string>();
+  #database: Database | undefined;
+  #forgetAt = performance.now() + FORGET_UNUSED_AFTER;
 
-  constructor(database: Database) {
+  constructor(onReadError: (error: unknown) => void) {
+    this.#onReadError = onReadError;
+  }
+
+  use(database: Database | undefined): void {
     this.#database = database;
   }
 
+  /** Undefined if there is none, or it cannot be read or decoded. */
   load(name: string): unknown {
-    const data = this.#database.prepare('SELECT data FROM states WHERE name = ?').pluck().get(name);
-    return data ? deserialize(data as Buffer) : undefined;
+    this.#used.add(name);
+    const data = this.#unwritten.get(name) ?? this.#read(name);
+    try {
+      return data && deserialize(data);
+    } catch {
+      return undefined;
+    }
   }
 
   /** Returns the size in bytes, so that the caller can save a large state less often. */
   save(name: string, state: unknown): number {
     const data = serialize(state);
+    this.#used.add(name);
     this.#unwritten.set(name, data);
     return data.length;
   }
 
   write(): void {
-    for (const [name, data] of this.#unwritten)
-      this.#database.prepare('REPLACE INTO states VALUES (?, ?)').run(name, data);
+    const run = (sql: string, ...values: unknown[]): unknown => this.#database?.prepare(sql).run(...values);
+    for (const [name, data] of this.#unwritten) {
+      run('INSERT INTO states VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data', name, data);
+    }
+    if (performance.now() < this.#forgetAt) return;
+    this.#forgetAt = Infinity;
+    run('DELETE FROM states WHERE name NOT IN (SELECT value FROM json_each(?))', JSON.stringify([...this.#used]));
   }
 
   committed(): void {
     this.#unwritten.clear();
+  }
+
+  #read(name: string): Buffer | undefined {
+    try {
+      return this.#database?.prepare('SELECT data FROM states WHERE name = ?').pluck().get(name) as Buffer | undefined;
+    } catch (error) {
+      this.#onReadError(error);
+      return undefined;
+    }
   }
 }

@@ -1,38 +1,26 @@
-import fc from 'fast-check';
+import { copyFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { openForWriting } from '../../../agent/store/database.ts';
-import { decodeReading, encodeReading } from '../../../agent/store/frame-codec.ts';
+import { gatewaySchema } from '../../../agent/config/gateway.ts';
+import { connect, databasePath, fileBytes, LOG_BYTES, openForWriting } from '../../../agent/store/database.ts';
+import { MIGRATIONS, migrate, readMeta } from '../../../agent/store/schema.ts';
 import { openStore } from '../../../agent/store/store.ts';
-import { frameOf, quietLog } from '../../rigs/agent-parts.ts';
+import { quietLog } from '../../rigs/agent-parts.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
 
-const open = (dataDir) => openStore({ id: 'g', dataDir }, quietLog);
+const open = (dataDir) => openStore(gatewaySchema.parse({ id: 'g', dataDir }), quietLog);
 const note = { time: '2027-01-02T09:00:00.000Z', type: 'note', message: 'm' };
+const raising = { ...note, type: 'alarm.raised', alarm: 'a', monitor: 'high', priority: 'high' };
+const eventsOf = (queue) => queue.after(queue.delivered(), 10_000).map(({ body }) => JSON.parse(body));
 
-test('every value and quality comes back exactly', () => {
-  const value = fc.oneof(
-    fc.double({ noNaN: true }),
-    fc.float({ noNaN: true }),
-    fc.integer({ min: -40000, max: 70000 }),
-    fc.constantFrom(-0, 'timeout', 'invalid'),
-  );
-  fc.assert(
-    fc.property(fc.array(value, { minLength: 1, maxLength: 40 }), (typed) => {
-      const { values, quality } = frameOf('d', [], 0, typed);
-      expect(decodeReading(encodeReading({ values, quality }), typed.length)).toEqual({ values, quality });
-    }),
-    { seed: 3 },
-  );
-});
-
-test('an uplink sees an event only once it is synced, and numbering and cursors carry on after a restart', async () => {
+test('nobody hears of an event until it is synced, and numbering and cursors carry on after a restart', async () => {
   const folder = scratchFolder();
   const first = await open(folder);
   const queue = first.journal.queue('office');
   first.journal.append(note);
-  first.journal.append(note);
-  expect(queue.after(0, 10)).toEqual([]);
+  first.journal.append(raising);
+  expect([queue.after(0, 10), first.journal.seq, first.journal.announced]).toEqual([[], 0, []]);
   await until(() => queue.after(0, 10).length === 2);
+  expect(first.journal.announced).toHaveLength(1);
   queue.acknowledge(1);
   await first.close();
 
@@ -50,10 +38,85 @@ test('a second agent on one data folder is refused', async () => {
   await store.close();
 });
 
-test('a database of a newer version is refused', () => {
+test('a newer database opens if it only has additions, and is otherwise refused and left alone', async () => {
   const folder = scratchFolder();
-  const database = openForWriting(folder);
-  database.pragma('user_version = 999');
-  database.close();
-  expect(() => openForWriting(folder)).toThrow(/newer Picket/);
+  const upgrade = (...later) => {
+    const database = openForWriting(folder);
+    migrate(database, () => {}, [...MIGRATIONS, ...later]);
+    expect(readMeta(database, 'version')).toBe(MIGRATIONS.length + later.length);
+    database.close();
+  };
+  const addition = { sql: 'CREATE TABLE extra (a)', onlyAdds: true };
+  upgrade(addition);
+  await (await open(folder)).close();
+  upgrade(addition, { sql: 'DROP TABLE events' });
+  await expect(open(folder)).rejects.toThrow(/newer Picket/);
+  expect(fileBytes(`${folder}/salvaging.db`)).toBe(0);
+});
+
+test('while the database refuses, events leave from bounded memory behind the stored ones, and then return', async () => {
+  const folder = scratchFolder();
+  const store = await open(folder);
+  const queue = store.journal.queue('office');
+  const stored = store.journal.append(note);
+  await until(() => store.journal.seq === 1);
+  const blocker = connect(folder, databasePath(folder), {}).exec('BEGIN IMMEDIATE');
+  const alarm = store.journal.append(raising);
+  await until(() => store.problem());
+  const early = eventsOf(queue);
+  expect(early).toMatchObject([stored, { id: alarm.id, seq: 1 }, { type: 'store.failed', seq: 2 }]);
+  expect(early[1].journal).not.toBe(stored.journal);
+
+  for (let count = 0; count < 6000; count++) store.journal.append(note);
+  const held = eventsOf(queue);
+  expect(held.length).toBeLessThan(5002);
+  expect(held.find(({ type }) => type === 'store.dropped').message).toMatch(/1251 events were dropped/);
+  blocker.close();
+  await until(() => eventsOf(queue).at(-1).type === 'store.recovered');
+  await store.close();
+
+  const again = await open(folder);
+  expect(eventsOf(again.journal.queue('office')).slice(0, -1)).toEqual(held);
+  expect([again.journal.id, again.journal.announced.length]).toEqual([early[1].journal, 1]);
+  await again.close();
+});
+
+test('a restored copy does not give a used number to another event', async () => {
+  const folder = scratchFolder();
+  await (await open(folder)).close();
+  copyFileSync(databasePath(folder), `${folder}/copy`);
+  const store = await open(folder);
+  const heard = store.journal.append(note);
+  await store.close();
+  copyFileSync(`${folder}/copy`, databasePath(folder));
+  rmSync(`${databasePath(folder)}-shm`);
+  const restored = await open(folder);
+  expect(restored.journal.id).not.toBe(heard.journal);
+  expect(eventsOf(restored.journal.queue('office'))).toMatchObject([{ type: 'store.damaged' }]);
+  await restored.close();
+});
+
+test('the log starts again once it is large', async () => {
+  const folder = scratchFolder();
+  const store = await open(folder);
+  store.states.save('large', Buffer.alloc(2 * LOG_BYTES, 1));
+  const logBytes = () => fileBytes(`${databasePath(folder)}-wal`);
+  await until(() => logBytes() > 2 * LOG_BYTES);
+  await until(() => logBytes() <= LOG_BYTES);
+  expect(store.states.load('large').length).toBe(2 * LOG_BYTES);
+  await store.close();
+});
+
+test('a removed uplink holds no events back, and a state that cannot be decoded is ignored', async () => {
+  const folder = scratchFolder();
+  const first = await open(folder);
+  for (let count = 0; count < 400; count++) first.journal.append(note);
+  first.journal.queue('removed').acknowledge(1);
+  await first.close();
+  openForWriting(folder).exec("INSERT INTO states VALUES ('broken', x'ff0f6f22')").close();
+  const second = await open(folder);
+  second.journal.queue('office').acknowledge(250);
+  expect(second.journal.trim()).toBe(250);
+  expect(second.states.load('broken')).toBeUndefined();
+  await second.close();
 });

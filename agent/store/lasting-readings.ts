@@ -1,0 +1,185 @@
+import type { Frame } from '../../drivers/frame.ts';
+import type { ReadingQueue } from '../uplinks/uplink.ts';
+import type { Pending } from './commit-loop.ts';
+import type { Database } from './database.ts';
+import type { Losses } from './readings/losses.ts';
+import { Readings, type ReadingsParts } from './readings/readings.ts';
+import { Tables } from './readings/tables.ts';
+
+const NO_LOSSES: Losses = { readings: 0, unsent: 0, summarised: 0, events: 0, unstored: 0 };
+const MOST_WAITING_BYTES = 8e6;
+const sizeInMemory = (frame: Frame): number => 400 + 9 * frame.values.length;
+
+export interface LastingParts extends ReadingsParts {
+  readonly mayTidy: () => boolean;
+  readonly onError: (error: unknown) => void;
+}
+
+/** Readings whose work between commits yields to checkpoints, and tells the store of damage that it meets. */
+function watchedReadings(database: Database, parts: LastingParts): Readings {
+  return new (class extends Readings {
+    override tidy(): boolean {
+      try {
+        return parts.mayTidy() && super.tidy();
+      } catch (error) {
+        parts.onError(error);
+        throw error;
+      }
+    }
+  })(database, parts);
+}
+
+/** The readings as the agent sees them: there all the time, while databases fail, return or are replaced. */
+export class LastingReadings implements Pending {
+  readonly #parts: LastingParts;
+  readonly #queues = new Map<string, ReadingQueue | undefined>();
+  readonly #listeners = new Set<() => void>();
+  #readings: Readings | undefined;
+  #tables: Tables | undefined;
+  /** Since the last commit: handed to the next database if this one fails. */
+  #waiting: Frame[] = [];
+  #waitingBytes = 0;
+  #corrections: Parameters<Readings['correct']>[] = [];
+  #refused = 0;
+  #unstored = 0;
+  #committedSeq = 0;
+  /** Added to a database's numbers so that `lastSeq` runs on. Frames up to `#floor` may have moved. */
+  #shift = 0;
+  #floor = 0;
+  /** Added to them for uplinks, so that a late acknowledgement cannot skip frames of another database. */
+  #queueShift = 0;
+  #storedSeq = 0;
+
+  constructor(parts: LastingParts) {
+    this.#parts = parts;
+  }
+
+  /** How much of the memory for uncommitted frames is taken, from 0 to 1. */
+  get fullness(): number {
+    return this.#waitingBytes / MOST_WAITING_BYTES;
+  }
+
+  add(frame: Frame): void {
+    if (this.fullness > 1) {
+      this.#refused += frame.values.length;
+      return;
+    }
+    this.#waiting.push(frame);
+    this.#waitingBytes += sizeInMemory(frame);
+    this.#readings?.add(frame);
+  }
+
+  lastSeq(): number {
+    return this.#committedSeq + this.#waiting.length;
+  }
+
+  keep(): void {
+    this.#readings?.keep();
+  }
+
+  correct(afterSeq: number, throughSeq: number, offset: number): void {
+    this.#corrections.push([afterSeq, throughSeq, offset]);
+    this.#readings?.correct(Math.max(afterSeq, this.#floor) - this.#shift, throughSeq - this.#shift, offset);
+  }
+
+  makeRoom(): boolean {
+    return this.#readings?.makeRoom() ?? false;
+  }
+
+  tidy(): boolean {
+    return this.#readings?.tidy() ?? false;
+  }
+
+  health(): ReturnType<Readings['health']> {
+    const { dropped, problem } = this.#guard(() => this.#readings?.health()) ?? { dropped: NO_LOSSES };
+    return { dropped: { ...dropped, unstored: dropped.unstored + this.#refused }, problem };
+  }
+
+  /** How many readings found no room in memory since this was last asked. */
+  takeUnstored(): number {
+    const count = this.#unstored;
+    this.#unstored = 0;
+    return count;
+  }
+
+  queue(name: string): ReadingQueue {
+    this.#open(name);
+    const inner = (): ReadingQueue | undefined => this.#queues.get(name);
+    const delivered = (): number => this.#queueShift + (inner()?.delivered() ?? 0);
+    return {
+      delivered,
+      newest: () => this.#queueShift + (inner()?.newest() ?? 0),
+      after: (seq, limit) => {
+        const shift = this.#queueShift;
+        const from = shift === 0 ? seq : Math.max(seq, delivered()) - shift;
+        const frames = this.#guard(() => inner()?.after(from, limit)) ?? [];
+        return shift === 0 ? frames : frames.map((frame) => ({ ...frame, seq: frame.seq + shift }));
+      },
+      acknowledge: (seq) => {
+        if (seq > delivered()) inner()?.acknowledge(seq - this.#queueShift);
+      },
+      watch: (listener) => {
+        this.#listeners.add(listener);
+        return () => this.#listeners.delete(listener);
+      },
+    };
+  }
+
+  attach(database: Database): void {
+    const readings = watchedReadings(database, this.#parts);
+    const storedSeq = readings.lastSeq();
+    if (this.lastSeq() === 0) this.#committedSeq = storedSeq;
+    if (storedSeq + this.#shift !== this.#committedSeq) this.#floor = this.#committedSeq;
+    this.#shift = this.#committedSeq - storedSeq;
+    if (this.#queues.size > 0) this.#queueShift += this.#storedSeq + 1;
+    this.#storedSeq = storedSeq;
+    this.#readings = readings;
+    this.#tables = new Tables(database);
+    for (const name of this.#queues.keys()) this.#open(name);
+    for (const frame of this.#waiting) readings.add(frame);
+    for (const correction of this.#corrections.splice(0)) this.correct(...correction);
+  }
+
+  detach(): void {
+    this.#readings = this.#tables = undefined;
+    for (const name of this.#queues.keys()) this.#queues.set(name, undefined);
+  }
+
+  write(): void {
+    this.#readings?.write();
+    this.#tables?.addTo('dropped unstored', this.#refused);
+  }
+
+  committed(): void {
+    if (!this.#readings) return;
+    const hasNewFrames = this.#waiting.length > 0;
+    this.#committedSeq = this.lastSeq();
+    this.#storedSeq = this.#committedSeq - this.#shift;
+    this.#waiting = [];
+    this.#corrections = [];
+    this.#unstored += this.#refused;
+    this.#waitingBytes = this.#refused = 0;
+    this.#readings.committed();
+    if (hasNewFrames) for (const listener of this.#listeners) listener();
+  }
+
+  close(): void {
+    this.#readings?.close();
+  }
+
+  #open(name: string): void {
+    this.#queues.set(
+      name,
+      this.#guard(() => this.#readings?.queue(name)),
+    );
+  }
+
+  #guard<Value>(read: () => Value): Value | undefined {
+    try {
+      return read();
+    } catch (error) {
+      this.#parts.onError(error);
+      return undefined;
+    }
+  }
+}
