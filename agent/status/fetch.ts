@@ -28,13 +28,11 @@ export async function fetchStatus(configFile: string): Promise<Status> {
     devices: [],
     points: [],
     monitors: [],
-    uplinks: source
-      .names(['uplinks'])
-      .map((name) => ({
-        name,
-        connected: false,
-        backlog: (journal?.position ?? 0) - (journal?.cursors.get(name) ?? 0),
-      })),
+    uplinks: source.names(['uplinks']).map((name) => ({
+      name,
+      connected: false,
+      backlog: (journal?.position ?? 0) - (journal?.cursors.get(name) ?? 0),
+    })),
     store: { bytes: databaseBytes(gateway.dataDir) },
   };
 }

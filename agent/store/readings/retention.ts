@@ -4,7 +4,8 @@ import { MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
 import type { Tables } from './tables.ts';
 
 /** The log and the space reserved for events count towards `maxSize`. */
-const LOG_ALLOWANCE: Bytes = 8e6;
+const LOG_ALLOWANCE: Bytes = 14e6;
+const MOST_SPARE: Bytes = 1e6;
 const DEFAULT_FLOOR: Bytes = 500e6;
 const DEFAULT_FLOOR_SHARE = 0.05;
 /** When something else fills the disk, the floor does not cost the last days of readings. */
@@ -16,7 +17,9 @@ const KEPT_AROUND_ALARMS: Milliseconds = 30 * MINUTE;
 const PAGES_RELEASED_AT_ONCE = 1000;
 
 export const limitKeys = {
-  maxSize: byteSize(16e6).prefault('4GB').describe('The most that the database may take, with its log.'),
+  maxSize: byteSize(20e6)
+    .prefault('4GB')
+    .describe('The most that the database may take, with its log and the reserve for events.'),
   minFree: byteSize()
     .optional()
     .describe('Free space to leave on the disk. If left out, 5% of it, and 500 MB at most.'),
@@ -55,7 +58,7 @@ export class Retention {
     const spare = pragma('freelist_count') * pragma('page_size');
     if (size - spare > allowed && this.drop(allowed)) return true;
     // Spare pages are used again soon. Giving them back rewrites others, so it is only for a limit that has shrunk.
-    if (spare === 0 || size <= allowed + LOG_ALLOWANCE / 4) return false;
+    if (spare === 0 || size <= allowed + MOST_SPARE) return false;
     database.exec(`PRAGMA incremental_vacuum(${PAGES_RELEASED_AT_ONCE})`);
     return pragma('page_count') * pragma('page_size') < size;
   }

@@ -123,7 +123,7 @@ test('a correction moves compacted and recent frames alike, and no others', () =
 
 test('over the cap, old readings become summaries, those around an alarm stay, and the loss is counted', () => {
   const path = join(scratchFolder(), 'picket.db');
-  const site = rig({ maxSize: 10e6 }, path);
+  const site = rig({ maxSize: 16e6 }, path);
   const random = seededRandom(1);
   site.readings.queue('office');
   const count = 18_000;
