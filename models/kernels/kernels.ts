@@ -2,20 +2,9 @@ import { KERNELS_BASE64 } from './wasm.generated.ts';
 
 const PAGE_BYTES = 65536;
 
-/** The exports of `assembly/index.ts`. Pointers are byte offsets into `memory`. */
+/** Each file of `assembly/` adds its functions to this. Their pointers are byte offsets into `memory`. */
 interface Kernels {
   readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): number };
-  slideNearest(
-    squares: number,
-    sums: number,
-    heads: number,
-    tails: number,
-    penalties: number,
-    count: number,
-    entering: number,
-    leaving: number,
-    levelDiscount: number,
-  ): number;
 }
 
 /** TypeScript declares WebAssembly only along with the DOM. */
@@ -28,9 +17,9 @@ let instance: Kernels | undefined;
 let view = new Float64Array(0);
 
 /** One instance serves every detector: each would reserve gigabytes of address space, of which a Pi has little. */
-export function kernels(): Kernels {
+export function kernels<Functions = unknown>(): Kernels & Functions {
   instance ??= new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(KERNELS_BASE64, 'base64'))).exports;
-  return instance;
+  return instance as Kernels & Functions;
 }
 
 /** The kernels' memory from its start, at least `length` long. Whoever calls next overwrites it. */

@@ -24,7 +24,8 @@ export async function compileKernels(): Promise<string> {
   const header = currentHeader();
   const { main } = await import('assemblyscript/asc');
   let wasm = '';
-  const { error, stderr } = await main(['index.ts', '--baseDir', SOURCES, '-o', 'kernels.wasm', ...COMPILER_FLAGS], {
+  const entries = globSync('*.ts', { cwd: SOURCES }).sort();
+  const { error, stderr } = await main([...entries, '--baseDir', SOURCES, '-o', 'kernels.wasm', ...COMPILER_FLAGS], {
     writeFile(_name, contents) {
       wasm = Buffer.from(contents).toString('base64');
     },

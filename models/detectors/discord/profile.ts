@@ -1,4 +1,5 @@
-import { kernels, scratch } from '../../kernels/kernels.ts';
+import { scratch } from '../../kernels/kernels.ts';
+import { nearestKernels } from '../../kernels/nearest.ts';
 
 /** The distance from a moving window to every window of a reference, kept up to date in one pass for each sample. */
 export interface Profile {
@@ -74,7 +75,7 @@ export function slide(profile: Profile, entering: number, levelWeight: number): 
   memory[penaltiesAt + moved] = Infinity;
   memory[referenceAt + reference.length] = 0;
   const discount = (1 - levelWeight) / window.length;
-  const nearestMoved = kernels().slideNearest(
+  const nearestMoved = nearestKernels().slideNearest(
     8 * squaresAt,
     8 * sumsAt,
     8 * (referenceAt + window.length),
