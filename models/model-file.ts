@@ -11,12 +11,22 @@ const LONGEST_HEADER = 128;
 export const MOST_MODEL_BYTES = 32 * 2 ** 20;
 export const MOST_INPUTS = 256;
 
+const training = z.strictObject({
+  rows: z.int().positive(),
+  firstTime: z.number(),
+  lastTime: z.number(),
+  falseAlarmsPerMonth: z.number().positive(),
+  supportedFalseAlarmsPerMonth: z.number().positive(),
+  normals: z.array(z.strictObject({ median: z.number(), spread: z.number(), low: z.number(), high: z.number() })),
+});
+
 const envelope = z.strictObject({
   kind: z.string().max(100),
   inputs: z.array(z.string()).min(1).max(MOST_INPUTS),
   interval: z.number().positive(),
   gate: z.strictObject({ column: z.string(), blank: z.number().nonnegative() }).optional(),
   threshold: z.number(),
+  training: training.optional(),
   parameters: z.unknown(),
 });
 
@@ -71,6 +81,7 @@ export function decodeModel(bytes: Uint8Array, fileName: string): Model {
     throw damaged('its contents are not JSON');
   }
   const model = checked(envelope, contents);
+  if (model.training && model.training.normals.length !== model.inputs.length) throw damaged('"training" is not valid');
   if (!KIND_NAMES.includes(model.kind)) throw newer(`this one has no detector kind ${JSON.stringify(model.kind)}`);
   return { ...model, parameters: checked(kindNamed(model.kind).parameters(model.inputs.length), model.parameters) };
 }

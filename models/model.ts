@@ -7,6 +7,30 @@ export interface ModelGate {
   readonly blank: Milliseconds;
 }
 
+/** What an input looked like in training, in its own unit. */
+export interface InputNormal {
+  readonly median: number;
+  /** A standard deviation, from the quartiles. 0 for an input that mostly holds one value. */
+  readonly spread: number;
+  /** The 1st and 99th percentiles. */
+  readonly low: number;
+  readonly high: number;
+}
+
+/** What a model was learnt from. */
+export interface TrainingRecord {
+  readonly rows: number;
+  /** Milliseconds since 1970. */
+  readonly firstTime: number;
+  readonly lastTime: number;
+  /** As asked for. */
+  readonly falseAlarmsPerMonth: number;
+  /** The rate that the threshold is set for: the one asked for, or a higher one if the history is too short. */
+  readonly supportedFalseAlarmsPerMonth: number;
+  /** One for each input. */
+  readonly normals: readonly InputNormal[];
+}
+
 /** All that a pipeline needs to judge readings. Plain data: it holds no code. */
 export interface Model {
   readonly kind: string;
@@ -17,6 +41,8 @@ export interface Model {
   readonly gate?: ModelGate;
   /** A score above this is abnormal. */
   readonly threshold: number;
+  /** Absent for a kind that needs no data. */
+  readonly training?: TrainingRecord;
   /** What the kind has learnt or been told, in the shape of its `parameters` schema. */
   readonly parameters: unknown;
 }

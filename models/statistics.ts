@@ -1,6 +1,10 @@
 /** The finite values, in rising order. */
 export function sortedFinite(values: ArrayLike<number>): Float64Array {
-  return new Float64Array(values).filter(Number.isFinite).sort();
+  const finite = new Float64Array(values.length);
+  let count = 0;
+  for (let index = 0; index < values.length; index++)
+    if (Number.isFinite(values[index])) finite[count++] = values[index];
+  return finite.subarray(0, count).sort();
 }
 
 /** Linear interpolation between ranks, as numpy does by default. NaN if there are no values. */
@@ -25,4 +29,11 @@ export function resolutionOf(values: ArrayLike<number>): number {
     if (step > 1e-9 * size && step < finest) finest = step;
   }
   return Number.isFinite(finest) ? finest : 1e-3 * size;
+}
+
+/** One input's value in each row. */
+export function columnOf(rows: readonly { readonly values: Float64Array }[], input: number): Float64Array {
+  const column = new Float64Array(rows.length);
+  for (let row = 0; row < rows.length; row++) column[row] = rows[row].values[input];
+  return column;
 }

@@ -24,6 +24,8 @@ export interface Budget {
 
 export interface Calibration {
   readonly threshold: number;
+  /** The rate that the threshold is set for: the budget, unless the history is too short. */
+  readonly supportedFalseAlarmsPerMonth: number;
   readonly notes: string[];
 }
 
@@ -58,6 +60,7 @@ export function calibrate(heldOutScores: Float64Array, budget: Budget): Calibrat
   if (scores.length === 0) {
     return {
       threshold: leastThreshold,
+      supportedFalseAlarmsPerMonth: MONTH / interval,
       notes: ['No held-out row could be scored, so the false-alarm rate is unknown.'],
     };
   }
@@ -82,5 +85,6 @@ export function calibrate(heldOutScores: Float64Array, budget: Budget): Calibrat
     );
   }
   const chance = blockLength / Math.min(wantedRows, supportedRows);
-  return { threshold: Math.max(leastThreshold, tailLevel(healthy, chance)), notes };
+  const supportedFalseAlarmsPerMonth = Math.max(falseAlarmsPerMonth, MONTH / (supportedRows * interval));
+  return { threshold: Math.max(leastThreshold, tailLevel(healthy, chance)), supportedFalseAlarmsPerMonth, notes };
 }

@@ -45,6 +45,8 @@ interface KindBase<Settings, Parameters> {
   readonly settings: z.ZodObject & z.ZodType<Settings>;
   /** What a model file holds for this many inputs. */
   parameters(inputCount: number): z.ZodType<Parameters>;
+  /** What a model holds, a sentence or two each. `inputs` are the names. */
+  summary?(parameters: Parameters, inputs: readonly string[]): string[];
 }
 
 /** A kind that learns what is normal from data. */

@@ -1,12 +1,15 @@
 import { InputError } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
+import { auto } from './auto/auto.ts';
 import type { Kind } from './detector.ts';
 import { discord } from './discord/discord.ts';
 import { limit } from './limit.ts';
 import { sensorCheck } from './sensor-check/sensor-check.ts';
 import { state } from './state.ts';
 
-export const KINDS: readonly Kind[] = [limit, state, sensorCheck, discord];
+export const KINDS: readonly Kind[] = [limit, state, sensorCheck, discord, auto];
+
+export const DEFAULT_KIND: string = auto.name;
 
 export const KIND_NAMES: readonly string[] = KINDS.map((kind) => kind.name);
 

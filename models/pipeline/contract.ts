@@ -25,6 +25,8 @@ export interface Pipeline {
   readonly inAlarm: boolean;
   /** The score made by the latest push, or NaN if it made none. */
   readonly score: number;
+  /** Each input's part in the latest score made, on the score's scale; NaN if it was not judged. Copy it to keep it. */
+  readonly shares: Float64Array;
   readonly threshold: number;
   /** Why the alarm has just been raised or cleared. */
   explain(inputs: readonly InputLabel[]): Explanation;

@@ -48,6 +48,10 @@ export class DetectorJudge implements Judge {
     return this.state.episode.inAlarm;
   }
 
+  get shares(): Float64Array {
+    return this.detector.shares;
+  }
+
   take(time: number, values: ArrayLike<number>): number {
     const row = this.resampler.take(time, values);
     if (!row) return NaN;

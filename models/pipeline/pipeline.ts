@@ -8,7 +8,7 @@ import type { Judge } from './judge.ts';
 import { RuleJudge, type RuleJudgeState } from './rule-judge.ts';
 
 /** Raise this whenever the state of any judge or detector changes its shape or meaning. */
-const STATE_VERSION = 1;
+const STATE_VERSION = 2;
 
 interface Saved {
   readonly owner: string;
@@ -38,6 +38,9 @@ export function createPipeline(model: Model, start: PipelineStart = {}): Pipelin
     },
     get score() {
       return score;
+    },
+    get shares() {
+      return judge.shares;
     },
     push(time, values, running) {
       if (gate.stops(time, running)) judge.interrupt();

@@ -45,11 +45,13 @@ function newWatch(): Watch {
 /** Holds every reading, unaveraged, against a rule. Each input has its own delay, and only its own readings clear it. */
 export class RuleJudge implements Judge {
   readonly state: RuleJudgeState;
+  readonly shares: Float64Array;
   private readonly rule: Rule;
   private readonly longestPause: Milliseconds;
 
   constructor(model: Model, rule: Rule, state?: RuleJudgeState) {
     this.rule = rule;
+    this.shares = new Float64Array(model.inputs.length).fill(NaN);
     this.longestPause = Math.max(rule.delay, (MOST_LOST_POLLS + 1.5) * model.interval);
     this.state = state ?? { watches: model.inputs.map(newWatch), changed: 0 };
     // The pause of a restart is no sign that the data is slow.
@@ -65,13 +67,14 @@ export class RuleJudge implements Judge {
     let worst = -Infinity;
     for (let input = 0; input < watches.length; input++) {
       const value = values[input];
+      this.shares[input] = Number.isFinite(value) ? this.rule.score(value) : NaN;
       if (!Number.isFinite(value)) continue;
       const watch = watches[input];
       const wasAlarmed = watch.alarmed;
       this.advance(watch, time);
       this.judge(watch, time, value);
       if (watch.alarmed !== wasAlarmed) this.state.changed = input;
-      worst = Math.max(worst, this.rule.score(value));
+      worst = Math.max(worst, this.shares[input]);
     }
     return worst;
   }

@@ -5,6 +5,7 @@ import type { Kind, LearningKind, Row } from '../detectors/detector.ts';
 import { kindNamed } from '../detectors/kinds.ts';
 import type { Model, ModelGate } from '../model.ts';
 import { MOST_INPUTS } from '../model-file.ts';
+import { normalsOf } from './training-record.ts';
 import { intervalOf, rowsOf, type TrainingRun } from './training-rows.ts';
 import { parseSettings, type SharedSettings } from './training-settings.ts';
 
@@ -100,14 +101,22 @@ function learn(
     return trial.score(row);
   });
   const { falseAlarmsPerMonth } = settings;
-  const { threshold, notes } = calibrate(scores, {
+  const { threshold, supportedFalseAlarmsPerMonth, notes } = calibrate(scores, {
     falseAlarmsPerMonth,
     interval,
     leastThreshold: kind.leastThreshold,
   });
   const parameters = kind.fit(rows, settings, context);
+  const training = {
+    rows: rows.length,
+    firstTime: rows.reduce((first, row) => Math.min(first, row.time), Infinity),
+    lastTime: rows.reduce((last, row) => Math.max(last, row.time), -Infinity),
+    falseAlarmsPerMonth,
+    supportedFalseAlarmsPerMonth,
+    normals: normalsOf(rows, inputs.length),
+  };
   onProgress?.(1);
-  return { model: { kind: kind.name, inputs, interval, ...gating, threshold, parameters }, notes };
+  return { model: { kind: kind.name, inputs, interval, ...gating, threshold, training, parameters }, notes };
 }
 
 /** Every run has the same columns, which become the model's inputs. */
