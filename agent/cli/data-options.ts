@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { DATE_ORDERS } from '../datafiles/options.ts';
+import { DATE_ORDERS, ENCODINGS } from '../datafiles/options.ts';
 
 /** As typed. */
 export interface DataOptions {
@@ -9,6 +9,11 @@ export interface DataOptions {
   readonly timezone?: string;
   readonly decimal?: 'point' | 'comma';
   readonly missing?: string;
+  readonly encoding?: (typeof ENCODINGS)[number];
+  readonly sheet?: string;
+  readonly tag?: string;
+  readonly value?: string;
+  readonly good?: readonly string[];
 }
 
 /** The options of every command that reads a data file. */
@@ -20,5 +25,10 @@ export function addDataOptions(command: Command): Command {
     .addOption(new Option('--date-order <order>', 'the order of day, month and year').choices(DATE_ORDERS))
     .option('--timezone <zone>', 'for times without a zone: Europe/Oslo, +01:00 (default: UTC)')
     .addOption(new Option('--decimal <mark>', 'the decimal mark').choices(['point', 'comma']))
-    .option('--missing <numbers>', 'numbers that mean "no reading", or "none" (default: -9999 and the like)');
+    .option('--missing <numbers>', 'numbers that mean "no reading", or "none" (default: -9999 and the like)')
+    .addOption(new Option('--encoding <name>', 'of a text file (default: utf-8)').choices(ENCODINGS))
+    .option('--sheet <name>', "the workbook's sheet (default: the one with most rows of numbers)")
+    .option('--tag <column>', 'with one reading a row: the column that names the signal')
+    .option('--value <column>', 'with one reading a row: the column of values')
+    .option('--good <codes>', 'with one reading a row: the quality codes of a good value', (list) => list.split(','));
 }

@@ -1,10 +1,10 @@
-import { stat } from 'node:fs/promises';
 import { InputError } from '../../foundation/errors.ts';
-import { openDelimitedSheet } from './delimited-sheet.ts';
-import { findLayout } from './layout.ts';
-import { MOST_BYTES } from './limits.ts';
+import { findLayout, type Layout } from './layout.ts';
+import { findLongLayout } from './long-layout.ts';
+import { type GatheredTags, gatherTags } from './long-table.ts';
+import { openSheet } from './open-sheet.ts';
 import type { ReadOptions, Selection } from './options.ts';
-import { FileProblem } from './sheet.ts';
+import { FileProblem, type Sheet } from './sheet.ts';
 import { isPicketExport, type Reading, readWideTable, valueColumns } from './wide-table.ts';
 
 /** A user's table whose header has been read. */
@@ -18,17 +18,45 @@ export interface DataFile {
 /** The one way into users' tables. A file format provides a `Sheet`; a table's shape turns that into a `Reading`. */
 export function openDataFile(path: string, options: ReadOptions = {}): Promise<DataFile> {
   return namingFile(path, async () => {
-    const file = await stat(path);
-    if (!file.isFile()) throw new FileProblem('this is a folder or a pipe. Name a file.');
-    if (file.size > MOST_BYTES) throw new FileProblem('the file is larger than 4 GiB. Split it.');
-    const sheet = await openDelimitedSheet(path, (bytes) => options.onProgress?.(bytes / file.size));
+    const sheet = await openSheet(path, options);
     const layout = findLayout(sheet.head, options.time);
+    const table = await openTable(sheet, layout, options);
+    const notes = [...(sheet.notes ?? [])];
+    if (table.columns.some((name) => name.includes('\ufffd'))) {
+      notes.push('Some letters of the column names are not UTF-8; --encoding windows-1252 may show them.');
+    }
     return {
-      columns: valueColumns(layout),
-      isPicketExport: isPicketExport(layout),
-      read: (selection = {}) => namingFile(path, () => readWideTable(sheet, layout, selection, options)),
+      ...table,
+      async read(selection) {
+        const reading = await namingFile(path, () => table.read(selection));
+        return { ...reading, notes: [...notes, ...reading.notes] };
+      },
     };
   });
+}
+
+async function openTable(sheet: Sheet, layout: Layout, options: ReadOptions): Promise<DataFile> {
+  const wide: DataFile = {
+    columns: valueColumns(layout),
+    isPicketExport: isPicketExport(layout),
+    read: (selection = {}) => readWideTable(sheet, layout, selection, options),
+  };
+  const long = findLongLayout(layout, options);
+  if (!long) return wide;
+  const gather = (): Promise<GatheredTags> => gatherTags(sheet, layout, long, options);
+  const first = await gather();
+  if (first.names.length === 1 && !long.isCertain) return wide;
+  if (options.interval !== undefined) {
+    throw new FileProblem(
+      'each row holds one reading of a tag, so rows cannot be spaced evenly. Leave out --interval.',
+    );
+  }
+  const unread = [first];
+  return {
+    columns: first.names,
+    isPicketExport: sheet.isPicketExport ?? false,
+    read: async (selection = {}) => (unread.pop() ?? (await gather())).take(selection),
+  };
 }
 
 export async function readDataFile(path: string, options: ReadOptions & Selection = {}): Promise<Reading> {

@@ -1,43 +1,30 @@
-import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import Papa from 'papaparse';
-import { MOST_COLUMNS, MOST_ROW_CHARACTERS } from './limits.ts';
+import { HEAD_ROWS, MOST_COLUMNS, MOST_ROW_CHARACTERS } from './limits.ts';
 import { spellNumber } from './number-spelling.ts';
 import { FileProblem, isBlank, type Row, type Sheet, tidy } from './sheet.ts';
+import { BLOCK_BYTES } from './text-blocks.ts';
 import { spellTime } from './time-spelling.ts';
 
 /** Commas and spaces come last, because they also occur inside numbers and times. */
 const SEPARATORS = ['\t', ';', '|', ',', ' '];
-const HEAD_ROWS = 1000;
 const HEAD_CHARACTERS = 2 * MOST_ROW_CHARACTERS;
-const BLOCK_BYTES = 64 * 1024;
 
 /** CSV and its kin: text with one row a line. */
-export async function openDelimitedSheet(path: string, onBytes?: (read: number) => void): Promise<Sheet> {
-  const start = await readStart(path);
-  if (start.includes('\0')) throw new FileProblem('this is not UTF-8 text. Save it as "CSV UTF-8".');
+export async function openDelimitedSheet(openText: () => AsyncIterable<string>): Promise<Sheet> {
+  const start = await readStart(openText());
+  if (start.includes('\0'))
+    throw new FileProblem('this is not UTF-8 text. If it was saved as "Unicode", add --encoding utf-16le.');
   const separator = SEPARATORS.find((candidate) => splitsIntoValues(start, candidate)) ?? ',';
   const head = parseHead(start, separator);
   const tooWide = head.find((row) => row.cells.length > MOST_COLUMNS);
   if (tooWide) throw new FileProblem(`there are more than ${MOST_COLUMNS} columns. Export fewer.`, tooWide.line);
-  return { head, scan: (visit) => scan(textBlocks(path, onBytes), separator, visit) };
+  return { head, scan: (visit) => scan(openText(), separator, visit) };
 }
 
-/** The file's text, with every kind of line end made `\n`. */
-async function* textBlocks(path: string, onBytes?: (read: number) => void): AsyncGenerator<string> {
-  const file = createReadStream(path, { encoding: 'utf8', highWaterMark: BLOCK_BYTES });
-  let overlap: RegExp | undefined = /^\ufeff/;
-  for await (const block of file as AsyncIterable<string>) {
-    const text: string = overlap ? block.replace(overlap, '') : block;
-    overlap = text.endsWith('\r') ? /^\n/ : undefined;
-    onBytes?.(file.bytesRead);
-    yield text.replace(/\r\n?/g, '\n');
-  }
-}
-
-async function readStart(path: string): Promise<string> {
+async function readStart(blocks: AsyncIterable<string>): Promise<string> {
   let text = '';
-  for await (const block of textBlocks(path)) {
+  for await (const block of blocks) {
     text += block;
     if (text.length < HEAD_CHARACTERS && text.split('\n', HEAD_ROWS).length < HEAD_ROWS) continue;
     if (!text.includes('\n') && !text.includes('\0')) throw rowTooLong(1);

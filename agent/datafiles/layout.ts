@@ -20,8 +20,8 @@ export interface Layout {
   readonly sample: readonly Row[];
 }
 
-const TIME_NAME =
-  /^[#_ ]*(?:t|ts|dt|zeit|datum|fecha|seconds|(?:date|time|unix|epoch|elapsed|utc)(?:[-_ /&]*(?:time|stamp|epoch|unix|utc|local))*)(?:[-_ ]+(?:[mun]?s|secs?|seconds|min|minutes|h|hours|days)| ?[([].*)?$/i;
+export const TIME_NAME =
+  /^[#_ ]*(?:t|ts|t_stamp|dt|zeit|datum|fecha|seconds|(?:date|time|unix|epoch|elapsed|utc)(?:[-_ /&]*(?:time|stamp|epoch|unix|utc|local))*)(?:[-_ ]+(?:[mun]?s|secs?|seconds|min|minutes|h|hours|days)| ?[([].*)?$/i;
 const UNIT =
   /^(?:[([].*[)\]]|.*[°%].*|\w{1,6}\/\w{1,6}|[cmk]?m|ft|k?pa|m?bar|psi|m?[av]|[km]?w|hz|rpm|deg ?[cf]?|s|-|units?|utc|ts|rn|smp|avg|\d+[sdn])$/i;
 const SAMPLE_ROWS = 60;

@@ -4,3 +4,8 @@ export const MOST_COLUMNS = 10_000;
 export const MOST_ROWS = 20_000_000;
 /** Rows times the columns read. A value takes 9 bytes. */
 export const MOST_VALUES = 100_000_000;
+/** Unpacked. A workbook is read whole, and takes several times this in memory. */
+export const MOST_WORKBOOK_BYTES = 256 * 2 ** 20;
+export const MOST_WORKBOOK_PARTS = 10_000;
+/** The rows in which the header is looked for. */
+export const HEAD_ROWS = 1000;

@@ -1,6 +1,6 @@
 import { NumberList } from './number-list.ts';
 import { spellNumber } from './number-spelling.ts';
-import type { DecimalMark } from './options.ts';
+import type { DecimalMark, Selection } from './options.ts';
 import { FileProblem, quoted, tidy } from './sheet.ts';
 
 interface Sighting {
@@ -62,6 +62,10 @@ export class NumberColumn {
     const { number, state, word, text } = this.#count;
     const isStatusText = number === 0 && word > state;
     return number + state > text && !isStatusText;
+  }
+
+  holdsReadings({ keepsEmpty = false }: Selection): boolean {
+    return this.isNumeric || (keepsEmpty && !this.#first.word && !this.#first.text);
   }
 
   finish(rows: number, rules: NumberRules, notes: string[]): Float64Array {

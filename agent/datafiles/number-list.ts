@@ -1,4 +1,4 @@
-const BLOCK = 8192;
+const BLOCK = 1024;
 
 /** Numbers gathered without knowing how many will come. Grows in blocks, so nothing is copied until the end. */
 export class NumberList {

@@ -32,7 +32,7 @@ export function numericTimes(name: string, at: number, options: ReadOptions): Ti
       most = Math.max(most, spelling.value);
       return true;
     },
-    finish(rows, notes) {
+    finish(rows, notes, series) {
       const numbers = list.take(rows);
       const isWithin = (range: typeof SERIAL_DAYS, scale = 1): boolean =>
         least.value >= range.least * scale && most <= range.most * scale;
@@ -40,22 +40,22 @@ export function numericTimes(name: string, at: number, options: ReadOptions): Ti
 
       if (numbers.every((number) => !Number.isNaN(packedDigits(number)))) {
         readAs('digits of year, month, day and time');
-        return toInstants(numbers.map(packedDigits), undefined, options.timezone, notes);
+        return toInstants(numbers.map(packedDigits), undefined, options.timezone, notes, series);
       }
       const epoch = EPOCH_UNITS.find(([, perSecond]) => isWithin(EPOCH_SECONDS, perSecond));
       if (epoch) {
         readAs(`${epoch[0]} since 1970`);
-        return numbers.map((number) => Math.round(number * (SECOND / epoch[1])));
+        return { times: numbers.map((number) => Math.round(number * (SECOND / epoch[1]))), isDated: true };
       }
       const unit = unitInName(name);
       if (unit && Math.max(most, -least.value) * unit < 36_500 * DAY) {
         readAs(`time elapsed since ${new Date(UNDATED_START).toISOString()}`);
-        return numbers.map((number) => UNDATED_START + Math.round(number * unit));
+        return { times: numbers.map((number) => UNDATED_START + Math.round(number * unit)), isDated: false };
       }
       if (isWithin(SERIAL_DAYS) && (/dat/i.test(name) || !numbers.every(Number.isInteger))) {
         readAs('spreadsheet day numbers, to the second');
         const walls = numbers.map((days) => Math.round(((days - SERIAL_DAY_OF_1970) * DAY) / SECOND) * SECOND);
-        return toInstants(walls, undefined, options.timezone, notes);
+        return toInstants(walls, undefined, options.timezone, notes, series);
       }
       throw new FileProblem(
         `${least.value} in column ${quoted(name)} is not a date, and its unit is not known. Put the unit in the header, as in "time (s)", or give the time between rows, as in --interval 1s.`,

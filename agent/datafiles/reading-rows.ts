@@ -1,26 +1,30 @@
+import { MINUTE } from '../../foundation/duration.ts';
 import { foldName } from './column-names.ts';
-import type { Layout } from './layout.ts';
+import { type Layout, TIME_NAME } from './layout.ts';
+import { NumberList } from './number-list.ts';
 import { spellNumber } from './number-spelling.ts';
 import { numericTimes } from './numeric-times.ts';
 import type { ReadOptions } from './options.ts';
 import { FileProblem, isBlank, quoted, type Sheet, tidy } from './sheet.ts';
-import { evenTimes, type TimeColumn, writtenTimes } from './time-column.ts';
+import { evenTimes, type RowTimes, type TimeColumn, writtenTimes } from './time-column.ts';
 import { spellTime } from './time-spelling.ts';
 
+const ASSUMED_INTERVAL = MINUTE;
 const SUMMARY =
   /^(?:grand |sub)?(?:totals?|sum|summe|average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|std ?dev):?$/i;
 
 /**
  * Visits the rows that hold readings, passing over units, notes and totals, and returns their times in file order.
  * A row with numbers and no readable time is an error, never skipped.
+ * `visit` returns the number of the row's tag: 0 in a wide table.
  */
 export async function scanReadings(
   sheet: Sheet,
   layout: Layout,
   options: ReadOptions,
   notes: string[],
-  visit: (row: number, cells: readonly string[], line: number) => void,
-): Promise<Float64Array> {
+  visit: (row: number, cells: readonly string[], line: number) => number,
+): Promise<RowTimes> {
   const times = openTimes(layout, options);
   const width = layout.names.length;
   const headerLine = layout.header?.line ?? 0;
@@ -28,14 +32,20 @@ export async function scanReadings(
   const fullRows = layout.sample.filter(({ cells }) => cells.length >= width).length;
   const areRowsFull = fullRows >= 0.75 * layout.sample.length;
   const passedOver = { count: 0, firstLine: 0 };
+  const isEvenlySpaced = options.interval !== undefined || !layout.time;
+  let series: NumberList | undefined;
   let rows = 0;
   await sheet.scan((cells, line) => {
     if (line <= headerLine) return;
-    const isTimed = (options.interval === undefined || !isRemark(cells, layout)) && times.add(rows, cells, line);
+    const isTimed = (!isEvenlySpaced || !isRemark(cells, layout)) && times.add(rows, cells, line);
     if (isTimed) {
       if (cells.length > width && !isBlank(cells.slice(width))) throw tooManyCells(cells.length, width, line);
       if (cells.length < width && cells.length > 1 && areRowsFull) throw tooFewCells(cells.length, width, line);
-      visit(rows, cells, line);
+      const tag = visit(rows, cells, line);
+      if (tag > 0) {
+        series ??= new NumberList();
+        series.set(rows, tag);
+      }
       rows += 1;
       return;
     }
@@ -52,20 +62,30 @@ export async function scanReadings(
       `${passedOver.count} row(s) of units, notes or totals are left out, the first on line ${passedOver.firstLine}.`,
     );
   }
-  return times.finish(rows, notes);
+  return times.finish(
+    rows,
+    notes,
+    series?.take(rows).map((tag) => tag || 0),
+  );
 }
 
 function openTimes({ time, names, contents, sample }: Layout, options: ReadOptions): TimeColumn {
   if (options.interval !== undefined) return evenTimes(options.interval);
   if (!time) {
     const [{ cells, line }] = sample;
+    // Times in an unknown spelling must not pass for a file that has none.
+    const isTimeLike = (at: number): boolean =>
+      TIME_NAME.test(names[at]) || /\d:\d\d|\d[-/.]\w+[-/.]\d/.test(cells[at]);
+    const at = contents.findIndex((content, at) => content === 'clock' || (content === 'text' && isTimeLike(at)));
+    if (at < 0) return evenTimes(options.assumedInterval ?? ASSUMED_INTERVAL);
     throw new FileProblem(
-      `no column holds dates (this row starts with ${quoted(tidy(cells[0]))}). Write times as 2027-01-31 14:05:00, name their column with --time, or give the time between rows, as in --interval 15m.`,
+      `${quoted(tidy(cells[at]))} is not a date, and no other column holds dates. Write times as 2027-01-31 14:05:00, or give the time between rows, as in --interval 15m.`,
       line,
     );
   }
   if (contents[time.at] === 'number') return numericTimes(names[time.at], time.at, options);
-  return writtenTimes(names[time.at], time.at, time.clockAt, options);
+  const zoneAt = names.indexOf('tz_cd');
+  return writtenTimes(names[time.at], time.at, time.clockAt, zoneAt < 0 ? undefined : zoneAt, options);
 }
 
 /** A comment, a total, or a row with words and no number. */

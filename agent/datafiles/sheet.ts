@@ -10,6 +10,10 @@ export interface Row {
 export interface Sheet {
   /** The first rows, enough to find the header and to see what each column holds. Empty rows are left out. */
   readonly head: readonly Row[];
+  /** What was assumed in opening it. */
+  readonly notes?: readonly string[];
+  /** Set where the format itself shows that `picket export` wrote the file. */
+  readonly isPicketExport?: boolean;
   /** Visits every row from the top. */
   scan(visit: (cells: readonly string[], line: number) => void): Promise<void>;
 }

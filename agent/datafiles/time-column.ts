@@ -3,15 +3,21 @@ import { type DateRun, settleDates } from './date-order.ts';
 import { NumberList } from './number-list.ts';
 import type { ReadOptions } from './options.ts';
 import { FileProblem, quoted, tidy } from './sheet.ts';
-import { spellTime } from './time-spelling.ts';
+import { spellTime, spellZone } from './time-spelling.ts';
 import { openZone } from './time-zone.ts';
 
 /** Gathers the rows' times, then settles what no single cell can. */
 export interface TimeColumn {
   /** False if these cells hold no time; nothing is then kept. */
   add(row: number, cells: readonly string[], line: number): boolean;
+  /** `series` numbers each row's tag, where the rows of several are mixed. */
+  finish(rows: number, notes: string[], series?: Float64Array): RowTimes;
+}
+
+export interface RowTimes {
   /** Milliseconds since 1970 UTC, in file order. */
-  finish(rows: number, notes: string[]): Float64Array;
+  readonly times: Float64Array;
+  readonly isDated: boolean;
 }
 
 /** Where times start for a file that has no dates. */
@@ -21,17 +27,19 @@ export function evenTimes(interval: Milliseconds): TimeColumn {
   return {
     add: () => true,
     finish(rows, notes) {
-      notes.push(`Rows are taken as ${formatDuration(interval)} apart, from ${new Date(UNDATED_START).toISOString()}.`);
-      return new Float64Array(rows).map((_, row) => UNDATED_START + row * interval);
+      const start = new Date(UNDATED_START).toISOString();
+      notes.push(`Rows are taken as ${formatDuration(interval)} apart, from ${start}; --interval changes that.`);
+      return { times: new Float64Array(rows).map((_, row) => UNDATED_START + row * interval), isDated: false };
     },
   };
 }
 
-/** Dates in column `dateAt`, with the time of day there or in column `clockAt`. */
+/** Dates in column `dateAt`, with the time of day there or in column `clockAt`, and perhaps the zone in `zoneAt`. */
 export function writtenTimes(
   name: string,
   dateAt: number,
   clockAt: number | undefined,
+  zoneAt: number | undefined,
   options: ReadOptions,
 ): TimeColumn {
   const runs: DateRun[] = [];
@@ -45,10 +53,11 @@ export function writtenTimes(
       if (!spelling?.date || !timeOfDay) return false;
       if (spelling.date !== runs.at(-1)?.date) runs.push({ date: spelling.date, firstRow: row, text, line });
       clockList.set(row, timeOfDay.clock ?? 0);
-      if (timeOfDay.offset !== undefined) offsetList.set(row, timeOfDay.offset);
+      const offset = timeOfDay.offset ?? (zoneAt === undefined ? undefined : spellZone(tidy(cells[zoneAt])));
+      if (offset !== undefined) offsetList.set(row, offset);
       return true;
     },
-    finish(rows, notes) {
+    finish(rows, notes, series) {
       const times = clockList.take(rows);
       const days = settleDates(runs, times, options.dateOrder, notes);
       for (const [index, run] of runs.entries()) {
@@ -56,7 +65,7 @@ export function writtenTimes(
         for (let row = run.firstRow; row < end; row++) times[row] += days[index];
       }
       const zoneInHeader = /\b(?:GMT|UTC)(?: ?[+-]\d[\d:]*)?/i.exec(name)?.[0];
-      return toInstants(times, offsetList.take(rows), options.timezone ?? zoneInHeader, notes);
+      return toInstants(times, offsetList.take(rows), options.timezone ?? zoneInHeader, notes, series);
     },
   };
 }
@@ -67,28 +76,30 @@ export function toInstants(
   offsets: Float64Array | undefined,
   zoneName: string | undefined,
   notes: string[],
-): Float64Array {
+  series?: Float64Array,
+): RowTimes {
   if (!offsets || offsets.some(Number.isNaN)) {
     notes.push(`Times without a zone are read as ${zoneName ?? 'UTC; --timezone changes that'}.`);
   }
   const zone = openZone(zoneName ?? 'UTC');
   const isNewestFirst = times[0] > times[times.length - 1];
-  let previous = Number.NEGATIVE_INFINITY;
+  const latest: number[] = [];
   for (let step = 0; step < times.length; step++) {
     const row = isNewestFirst ? times.length - 1 - step : step;
     const offset = offsets?.[row] ?? Number.NaN;
     if (Number.isNaN(offset)) {
       const [earlier, later] = zone(times[row]);
       if (earlier === undefined) throw skippedTime(times[row], zoneName ?? 'UTC');
+      const previous = latest[series?.[row] ?? 0] ?? Number.NEGATIVE_INFINITY;
       // The clocks have gone back if the record has already been past this reading.
       const isSecondPass = later !== undefined && previous >= earlier && previous < later + HOUR;
       times[row] = isSecondPass ? later : earlier;
     } else {
       times[row] -= offset;
     }
-    previous = times[row];
+    latest[series?.[row] ?? 0] = times[row];
   }
-  return times;
+  return { times, isDated: true };
 }
 
 function skippedTime(wall: number, zoneName: string): FileProblem {

@@ -59,6 +59,29 @@ export function spellOffset(text: string): Milliseconds | undefined {
   return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
 }
 
+/** The zones of the US Geological Survey's `tz_cd` column, in hours ahead of UTC. */
+const ZONE_HOURS = new Map(
+  Object.entries({
+    EST: -5,
+    EDT: -4,
+    CST: -6,
+    CDT: -5,
+    MST: -7,
+    MDT: -6,
+    PST: -8,
+    PDT: -7,
+    AKST: -9,
+    AKDT: -8,
+    HST: -10,
+    AST: -4,
+  }),
+);
+
+export function spellZone(text: string): Milliseconds | undefined {
+  const hours = ZONE_HOURS.get(text);
+  return hours === undefined ? spellOffset(text) : hours * HOUR;
+}
+
 /** Two-digit years as POSIX reads them: 69 to 99 are in the last century. */
 export function fullYear(year: number): number {
   if (year >= 100) return year;

@@ -14,9 +14,11 @@ export interface Reading {
   readonly flags: readonly Float64Array[];
   /** What was assumed or left out, as sentences. */
   readonly notes: readonly string[];
+  /** False if the file has no dates, so that the table's times only give the rows' spacing. */
+  readonly isDated: boolean;
 }
 
-const USUAL_SENTINELS = [-9999, -99999, -999999, -9999.9, -9999.99];
+export const USUAL_SENTINELS = [-9999, -99999, -999999, -9999.9, -9999.99];
 const ROW_COUNTER = /^(?:#|record|index|row|unnamed: 0)$/i;
 
 /** The columns that may hold readings: not times, and not the row numbers that loggers and data frames add. */
@@ -50,7 +52,7 @@ export async function readWideTable(
   const columns = positions.map((at) => new NumberColumn(names[at]));
 
   const mostRows = Math.min(MOST_ROWS, Math.floor(MOST_VALUES / columns.length));
-  const times = await scanReadings(sheet, layout, options, notes, (row, cells, line) => {
+  const { times, isDated } = await scanReadings(sheet, layout, options, notes, (row, cells, line) => {
     if (row >= mostRows) {
       throw new FileProblem(
         `${mostRows} rows is the limit for ${columns.length} column(s). Choose fewer --columns, or split the file.`,
@@ -58,15 +60,18 @@ export async function readWideTable(
       );
     }
     for (let index = 0; index < columns.length; index++) columns[index].add(row, cells[positions[index]], line);
+    return 0;
   });
 
   const flags = columns.slice(inputsAt.length);
-  const inputs = columns.slice(0, inputsAt.length).filter((column) => selection.columns || column.isNumeric);
+  const inputs = columns
+    .slice(0, inputsAt.length)
+    .filter((column) => selection.columns || column.holdsReadings(selection));
   if (!selection.columns) {
     const used = new Set([...inputs, ...flags].map((column) => column.name));
     const unused = names.filter((name, at) => !used.has(name) && at !== layout.time?.at && at !== layout.time?.clockAt);
     const listed = unused.slice(0, 12).map(quoted).join(', ') + (unused.length > 12 ? ', ...' : '');
-    if (inputs.length === 0)
+    if (!inputs.some((column) => column.isNumeric))
       throw new FileProblem(`no column holds plain numbers${listed && ` (looked at ${listed})`}.`);
     if (unused.length > 0) notes.push(`Columns without readings are left out: ${listed}.`);
   }
@@ -89,5 +94,6 @@ export async function readWideTable(
     },
     flags: ordered.values.slice(inputs.length),
     notes,
+    isDated,
   };
 }

@@ -150,7 +150,7 @@ describe('a refusal names the place and the cause', () => {
   test.each<[string, string, RegExp, Options?]>([
     ['an empty file', '', /empty/],
     ['only a header', 'time,level\n', /no rows/],
-    ['no times', 'level\n1\n2\n', /--interval/],
+    ['times in an unknown spelling', 'time,level\nweek 1,1\nweek 2,2\n', /--interval/],
     ['times without a unit', timed([0, 1, 2]), /:2: .*unit/],
     ['a bad time', `${FILE}2024-03-06 25:00,1,2`, /:5: "2024-03-06 25:00" is not a time/],
     ['a day that does not exist', `${FILE}2024-02-30 10:00,1,2`, /:5: .*not a date/],
@@ -165,7 +165,7 @@ describe('a refusal names the place and the cause', () => {
     ['a misspelt column', FILE, /Did you mean "level"/, { columns: ['levle'] }],
     ['a label in words', levels(['0', 'fault']), /:3: "fault"/, { columns: [], flags: ['level'] }],
     ['an endless line', 'x'.repeat(3 * 2 ** 20), /longer than 1 MiB/],
-    ['a workbook', 'PK\x03\x04\0\0', /not UTF-8 text/],
+    ['a damaged workbook', 'PK\x03\x04\0\0', /damaged workbook/],
   ])('for %s', (_, text, message, options) => expect(read(text, options)).rejects.toThrow(message));
 });
 

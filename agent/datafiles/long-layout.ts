@@ -1,0 +1,80 @@
+import { findColumn } from './column-names.ts';
+import type { Layout } from './layout.ts';
+import type { ReadOptions } from './options.ts';
+import { FileProblem, tidy } from './sheet.ts';
+import { valueColumns } from './wide-table.ts';
+
+/** The columns of a table that has one row for each reading. */
+export interface LongLayout {
+  readonly tagAt: number;
+  /** Usually one. Ignition has one for each type of value, and fills one of them. */
+  readonly valuesAt: readonly number[];
+  /** The device or site, where tags are only unique within one. */
+  readonly ownerAt?: number;
+  readonly qualityAt?: number;
+  readonly unitAt?: number;
+  /** False if the values' header names a quantity, so that with a single tag this is an ordinary wide table. */
+  readonly isCertain: boolean;
+}
+
+// Each list is in order of preference, and is matched against names without case, spaces or punctuation.
+const OWNER = /^(?:device|asset|machine|equipment|site|station|location|turbine|pump)(?:name|id)?$/;
+const TAG = [
+  /^(?:tag|(?:pi|data)?point|variable|param(?:eter)?|signal|channel|metric|item|field|series)(?:name|path)?$/,
+  /^(?:sensor(?:name)?|name|path|key|measurement|messstelle)$/,
+  /^(?:tag|point|variable|parameter|signal|channel|item|sensor|node|series)(?:id|index|code)$/,
+  OWNER,
+];
+const VALUE = /^(?:(?:tag|float|int|numeric|data)?value|val|reading|result|(?:mess)?wert|valeur|valor)$/;
+const QUALITY = [
+  /^(?:opcquality|dataintegrity)$/,
+  /^(?:data)?quality(?:code|flag)?$/,
+  /^(?:status(?:code)?|qual|qc|q|flag)$/,
+];
+const UNIT = /^(?:(?:eng(?:ineering)?)?units?|uom|eu|einheit)$/;
+
+export function findLongLayout(layout: Layout, options: ReadOptions): LongLayout | undefined {
+  const { names, contents, time, sample } = layout;
+  const columns = valueColumns(layout).map((name) => names.indexOf(name));
+  const keys = names.map((name) => name.toLowerCase().replace(/[^a-z\d]/g, ''));
+  const named = (patterns: readonly RegExp[], among = columns): number | undefined =>
+    patterns.flatMap((pattern) => among.filter((at) => pattern.test(keys[at])))[0];
+
+  const qualityAt = named(QUALITY);
+  const unitAt = named([UNIT]);
+  const rest = columns.filter((at) => at !== qualityAt && at !== unitAt);
+  const namedValues = options.value ? [findColumn(options.value, names)] : rest.filter((at) => VALUE.test(keys[at]));
+  const filled = rest.filter((at) => sample.filter(({ cells }) => tidy(cells[at])).length > 0.9 * sample.length);
+  // Beside a column called "value" a tag may be a number. Elsewhere, numbers under "signal" are readings.
+  const isCode = (at: number): boolean =>
+    namedValues.length > 0 && (/^tag|id$/.test(keys[at]) || sharesTimes(layout, at));
+  const labels = filled.filter((at) => !namedValues.includes(at) && (contents[at] === 'text' || isCode(at)));
+  const tagAt = options.tag
+    ? findColumn(options.tag, names)
+    : (named(TAG, labels) ?? labels.find((at) => contents[at] === 'text' && sharesTimes(layout, at)));
+  if (tagAt === undefined) return undefined;
+
+  const valuesAt =
+    namedValues.length > 0 ? namedValues : rest.filter((at) => at !== tagAt && contents[at] === 'number');
+  const isOneValue =
+    valuesAt.length === 1 || (valuesAt.length > 1 && valuesAt.every((at) => /^(?:float|int)/.test(keys[at])));
+  if (options.tag && !time) throw new FileProblem('a table of tags needs a time column. Name it with --time.');
+  if (options.tag && !isOneValue) throw new FileProblem("name the column that holds the tags' values with --value.");
+  if (!time || !isOneValue) return undefined;
+  const ownerAt = named(
+    [OWNER],
+    labels.filter((at) => at !== tagAt),
+  );
+  const isCertain = !!options.tag || (namedValues.length > 0 && !OWNER.test(keys[tagAt]));
+  return { tagAt, valuesAt, ownerAt, qualityAt, unitAt, isCertain };
+}
+
+/** Whether rows share their times, and this column tells them apart with a few values that recur. */
+function sharesTimes({ sample, time }: Layout, at: number): boolean {
+  if (!time) return false;
+  const distinct = (...columns: number[]): number =>
+    new Set(sample.map(({ cells }) => columns.map((column) => cells[column]).join('\n'))).size;
+  const timeAt = [time.at, time.clockAt ?? time.at];
+  const most = 0.75 * sample.length;
+  return distinct(...timeAt) < most && distinct(at) < most && distinct(...timeAt, at) > 0.9 * sample.length;
+}
