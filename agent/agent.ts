@@ -1,12 +1,13 @@
 import type { Frame } from '../drivers/frame.ts';
 import type { Log } from '../foundation/log.ts';
-import { Alarms } from './alarms/alarms.ts';
+import { openAlarmDesk } from './alarms/desk.ts';
 import type { Event, EventDraft } from './alarms/event.ts';
 import type { Clock } from './clock.ts';
 import type { Config } from './config/config.ts';
 import { serveControl } from './control/socket.ts';
 import { startDeriver } from './derived/derived.ts';
 import { startMonitors } from './monitors/monitors.ts';
+import { operate } from './operators/operate.ts';
 import { startPolling } from './polling/polling.ts';
 import { LatestReadings } from './status/latest-readings.ts';
 import type { Status } from './status/status.ts';
@@ -33,7 +34,8 @@ export interface Agent {
 export async function startAgent(config: Config, { clock, log, onFrame, onEvent }: AgentParts): Promise<Agent> {
   const { catalog } = config;
   const { id: gateway, dataDir } = config.gateway;
-  const now = (): string => new Date(clock.wall(clock.steady())).toISOString();
+  const iso = (time: number): string => new Date(time).toISOString();
+  const now = (): string => iso(clock.wall(clock.steady()));
   const started = now();
 
   const store = await openStore(config.gateway, log, clock);
@@ -43,8 +45,24 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     onEvent?.(event);
   };
   const timekeeper = startTimekeeper({ clock, states, log, readings, append, lastEventSeq: () => journal.mark().seq });
-  const alarms = new Alarms(journal, (event) => onEvent?.(event), timekeeper.isSynchronised);
-  const monitors = startMonitors(config.monitors, { catalog, devices: config.polling.devices, alarms, states, clock });
+  const desk = openAlarmDesk({
+    standing: journal.standing,
+    append: (draft) => append(timekeeper.isSynchronised() ? draft : { ...draft, clock: 'unsynchronised' }),
+    clock,
+    states,
+  });
+  const monitors = startMonitors(config.monitors, {
+    gateway: config.gateway,
+    catalog,
+    devices: config.polling.devices,
+    alarms: desk.alarms,
+    stretches: (monitor) => desk.stretches.of(monitor),
+    report: (type, message) => desk.report({ type, message }),
+    states,
+    clock,
+    log,
+  });
+  desk.alarms.review((monitor) => config.monitors.some(({ name, shadow }) => name === monitor && shadow));
   const latest = new LatestReadings();
   const take = (frame: Frame): void => {
     store.add(timekeeper.isSynchronised() ? frame : { ...frame, unsynchronised: true });
@@ -68,7 +86,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     time: now(),
     journal: journal.id,
     seq: journal.seq,
-    alarms: journal.announced,
+    alarms: journal.announced.filter(({ held }) => !held),
   });
   const site = { gateway, presence, log, clock, states, latest: () => latest.list() };
   const names = { points: catalog.list(), monitors: config.monitors.map(({ name }) => name) };
@@ -84,7 +102,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     (await (
       await import('./modbus-server/server.ts')
     ).startModbusServer(config.modbusServer, {
-      standing: () => journal.standing,
+      standing: () => new Map(presence().alarms.map((alarm) => [alarm.monitor, alarm])),
       monitors: monitors.health,
       latest: site.latest,
       polls: () => latest.frames,
@@ -94,6 +112,8 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
   const status = (): Status => ({
     ...presence(),
     running: true,
+    held: journal.announced.filter(({ held }) => held),
+    silences: desk.silences.list().map((silence) => ({ ...silence, from: iso(silence.from), to: iso(silence.to) })),
     started,
     clock: timekeeper.isSynchronised() ? 'synchronised' : 'unsynchronised',
     devices: polling.health(),
@@ -111,7 +131,13 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
       problem: store.problem() ?? readings.health().problem,
     },
   });
-  const stopControl = await serveControl(dataDir, { status }, log);
+  const workplace = {
+    desk,
+    monitors,
+    configs: config.monitors,
+    devices: config.polling.devices.map(({ name }) => name),
+  };
+  const stopControl = await serveControl(dataDir, { status, operate: (request) => operate(request, workplace) }, log);
 
   return {
     status,
@@ -120,6 +146,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
       await polling.stop();
       deriver.stop();
       monitors.stop();
+      desk.stop();
       await Promise.all([modbusServer?.stop(), ...uplinks.map(({ link }) => link.stop())]);
       timekeeper.stop();
       await store.close();

@@ -1,6 +1,9 @@
 export const PRIORITIES = ['low', 'medium', 'high', 'critical'] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
+/** Why an episode pages nobody for now. */
+export type HoldReason = 'shadow' | 'shelved' | 'maintenance' | 'grouped' | 'flood';
+
 /** Why an alarm was raised. */
 export interface Evidence {
   readonly score?: number;
@@ -19,7 +22,15 @@ export interface EventDraft {
   readonly alarm?: string;
   readonly monitor?: string;
   readonly priority?: Priority;
-  /** On `alarm.cleared`: when the episode began. */
+  readonly asset?: string;
+  readonly held?: HoldReason;
+  /** The alarm that speaks for this held one. */
+  readonly group?: string;
+  /** On an operator's action: who, why, and for a shelf or maintenance its end. */
+  readonly by?: string;
+  readonly reason?: string;
+  readonly until?: string;
+  /** When the episode began, on an event that comes later. */
   readonly raised?: string;
   readonly evidence?: Evidence;
   /** The event's time may be wrong. A later `clock.corrected` says by how much. */
@@ -46,11 +57,16 @@ export interface StandingAlarm {
   readonly alarm: string;
   readonly monitor: string;
   readonly priority: Priority;
+  readonly asset?: string;
   readonly since: string;
   readonly message: string;
+  readonly held?: HoldReason;
+  readonly group?: string;
+  readonly acknowledged?: { readonly by: string; readonly time: string };
 }
 
 /** One line for a person, without the time. */
-export function describeEvent({ seq, type, priority, monitor, message }: Event): string {
-  return `#${seq} ${type}${monitor ? ` ${monitor} (${priority})` : ''}: ${message}`;
+export function describeEvent({ seq, type, priority, monitor, message, held }: Event): string {
+  const traits = [priority, held].filter(Boolean).join(', ');
+  return `#${seq} ${type}${monitor ? ` ${monitor}` : ''}${traits ? ` (${traits})` : ''}: ${message}`;
 }

@@ -6,6 +6,7 @@ import { addDetect } from './commands/detect.ts';
 import { addEvents } from './commands/events.ts';
 import { addExport } from './commands/export.ts';
 import { addInit } from './commands/init.ts';
+import { addOperatorCommands } from './commands/operator.ts';
 import { addProfile } from './commands/profile.ts';
 import { addRead } from './commands/read.ts';
 import { addRun } from './commands/run.ts';
@@ -33,6 +34,7 @@ export function createProgram(): Command {
     addStatus,
     addExport,
     addEvents,
+    addOperatorCommands,
     addTrain,
     addDetect,
   ])

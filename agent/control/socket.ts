@@ -3,7 +3,7 @@ import { closeSync, existsSync, openSync, rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { type Milliseconds, SECOND } from '../../foundation/duration.ts';
-import { messageOf, OperationError } from '../../foundation/errors.ts';
+import { InputError, messageOf, OperationError } from '../../foundation/errors.ts';
 import { systemReason } from '../../foundation/files.ts';
 import type { Log } from '../../foundation/log.ts';
 
@@ -27,7 +27,7 @@ function answer(socket: Socket, handlers: ControlHandlers): void {
       if (!Object.hasOwn(handlers, command)) throw new Error('The running agent does not know this command.');
       socket.end(JSON.stringify({ result: await handlers[command](request) }));
     } catch (error) {
-      socket.end(JSON.stringify({ error: messageOf(error) }));
+      socket.end(JSON.stringify({ error: messageOf(error), isBadInput: error instanceof InputError }));
     }
   });
 }
@@ -60,7 +60,7 @@ export async function askAgent<Result>(
   const folder = openSync(dataDir, 'r');
   const socket = connect(socketPath(folder)).end(JSON.stringify({ command, request }));
   socket.setTimeout(PATIENCE, () => socket.destroy(new Error('it does not answer')));
-  let reply: { result?: Result; error?: string };
+  let reply: { result?: Result; error?: string; isBadInput?: boolean };
   try {
     reply = JSON.parse(await text(socket));
   } catch (error) {
@@ -70,6 +70,6 @@ export async function askAgent<Result>(
   } finally {
     closeSync(folder);
   }
-  if (reply.error) throw new OperationError(reply.error);
+  if (reply.error) throw new (reply.isBadInput ? InputError : OperationError)(reply.error);
   return reply.result;
 }

@@ -1,5 +1,6 @@
 import { formatBytes } from '../../foundation/byte-size.ts';
 import { formatQuantity } from '../../foundation/quantity.ts';
+import { describeSilence } from '../alarms/desk.ts';
 import { counted, titledTable } from '../cli/output.ts';
 import { printable } from '../log.ts';
 import { describeLosses } from '../store/readings/losses.ts';
@@ -27,12 +28,16 @@ function pointRows(points: readonly PointStatus[]): string[][] {
 
 /** What is wrong comes first. */
 export function describeStatus(status: Status): string[] {
-  const alarms = status.alarms.map(({ priority, monitor, since, message }) => [
-    priority,
+  const alarms = [...status.alarms, ...status.held].map(({ priority, monitor, since, message, held, acknowledged }) => [
+    held ? `held (${held})` : priority,
     monitor,
-    `since ${since}`,
+    `since ${since}${acknowledged ? `, acknowledged by ${acknowledged.by}` : ''}`,
     message,
   ]);
+  const silences = status.silences.map(
+    (silence) =>
+      `${describeSilence(silence)} lasts until ${silence.to} (${[silence.by, silence.reason].filter(Boolean).join(': ')}).`,
+  );
   const devices = status.devices.map(({ name, polls, failed, skipped, problem }) => [
     name,
     conditionOf(status.points.filter(({ point }) => point.startsWith(`${name}.`))),
@@ -64,6 +69,7 @@ export function describeStatus(status: Status): string[] {
   return [
     `${status.gateway}: Picket ${status.version} is ${status.running ? `running since ${status.started}` : 'not running'}.`,
     ...troubles,
+    ...silences,
     ...titledTable('Standing alarms', alarms),
     ...(status.running
       ? [

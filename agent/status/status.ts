@@ -1,5 +1,6 @@
 import type { QualityName } from '../../drivers/frame.ts';
 import type { StandingAlarm } from '../alarms/event.ts';
+import type { Silence } from '../alarms/silences.ts';
 import type { MonitorHealth } from '../monitors/monitors.ts';
 import type { DeviceHealth } from '../polling/polling.ts';
 import type { Losses } from '../store/readings/losses.ts';
@@ -32,6 +33,9 @@ export interface Status {
   readonly journal?: string;
   readonly seq: number;
   readonly alarms: readonly StandingAlarm[];
+  /** Episodes that page nobody for now. */
+  readonly held: readonly StandingAlarm[];
+  readonly silences: readonly (Omit<Silence, 'from' | 'to'> & { readonly from: string; readonly to: string })[];
   readonly devices: readonly DeviceHealth[];
   /** The latest reading of each point. */
   readonly points: readonly PointStatus[];

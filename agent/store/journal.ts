@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Event, EventDraft, StandingAlarm } from '../alarms/event.ts';
+import { standingAfter } from '../alarms/standing.ts';
 import type { EventQueue, JournalEntry } from '../uplinks/uplink.ts';
 import type { Pending } from './commit-loop.ts';
 import type { Database } from './database.ts';
@@ -88,12 +89,13 @@ export class Journal implements Pending {
   append(draft: EventDraft): Event {
     const seq = ++this.#position - this.#origin;
     const event: Event = { id: randomUUID(), gateway: this.#parts.gateway, journal: this.#id, seq, ...draft };
-    const { alarm, monitor, priority, time, message } = event;
-    if (event.type === 'alarm.raised' && alarm && monitor && priority) {
-      this.#standing.set(monitor, { alarm, monitor, priority, since: time, message });
+    const { monitor } = event;
+    if (monitor) {
+      const standing = standingAfter(this.#standing.get(monitor), event);
+      if (standing) this.#standing.set(monitor, standing);
+      else this.#standing.delete(monitor);
+      this.#unwritten.monitors.add(monitor);
     }
-    if (event.type === 'alarm.cleared' && monitor) this.#standing.delete(monitor);
-    if (monitor) this.#unwritten.monitors.add(monitor);
     this.#held.add(this.#position, event);
     this.#parts.onAppend(event);
     if (this.#isInMemory) this.#announceFromMemory();

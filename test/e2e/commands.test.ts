@@ -50,3 +50,30 @@ test.each([[['check', '-c', 'absent.yaml']], [['export', '--format', 'xml']], [[
     expect(stderr).not.toMatch(/\n\s+at /);
   },
 );
+
+test('an operator acknowledges, shelves and starts maintenance, and all of it outlasts a kill', async () => {
+  const config = await deadSite();
+  const run = (...args) => picket([...args, '-c', config]);
+  const status = async () => JSON.parse((await run('status', '--json')).stdout);
+  expect(await run('ack', '--all')).toMatchObject({ code: 1, stderr: expect.stringContaining('No agent is running') });
+  const agent = startPicket(['run', '-c', config]);
+  await until(async () => (await status()).running && (await status()).alarms.length === 1);
+
+  expect(await run('ack', 'silent:pump1', '--by', 'day shift')).toMatchObject({ code: 0 });
+  expect(await run('shelve', 'silent:pump1', '--for', '8h')).toMatchObject({ code: 0 });
+  expect(await run('maintenance', '--for', '4h', '--reason', 'new seal')).toMatchObject({ code: 0 });
+  expect(await run('maintenance', 'pump2', '--for', '4h')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"pump1"'),
+  });
+  await until(async () => (await status()).seq === 4);
+  agent.kill('SIGKILL');
+  await agent.exited;
+
+  startPicket(['run', '-c', config]);
+  await until(async () => (await status()).running);
+  expect(await status()).toMatchObject({
+    alarms: [{ acknowledged: { by: 'day shift' } }],
+    silences: [{ kind: 'shelf' }, { kind: 'maintenance', reason: 'new seal' }],
+  });
+});

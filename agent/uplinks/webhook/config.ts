@@ -49,7 +49,9 @@ export const webhookSchema = z.strictObject({
   headers: z.record(z.string(), z.string()).default({}).describe('More request headers, such as `Authorization`.'),
   minPriority: choice(PRIORITIES)
     .optional()
-    .describe('Sends only events of at least this priority, which includes their clears. By default all are sent.'),
+    .describe(
+      'Sends only events of at least this priority, which includes their clears. By default all are sent, but never those of a held alarm.',
+    ),
   body: z
     .string()
     .min(1)

@@ -51,7 +51,7 @@ export function startWebhookUplink(config: WebhookConfig, parts: UplinkParts): U
     saved = setAside;
     states.save(stateName, setAside);
   };
-  const wanted = (event: Event): boolean => passes(event, config.minPriority);
+  const wanted = (event: Event): boolean => !event.held && passes(event, config.minPriority);
   const delivery = new WebhookDelivery({ events, wanted, send, onSetAside }, saved);
 
   function retryLater(problem: string, asked: Failure | undefined): void {
