@@ -1,14 +1,13 @@
 import type { Model } from '../../models/model.ts';
-import type { InputLabel } from '../../models/pipeline/contract.ts';
+import type { Explanation, InputLabel } from '../../models/pipeline/contract.ts';
 import { createPipeline } from '../../models/pipeline/pipeline.ts';
 import type { Table } from '../../models/table.ts';
 
 const ROWS_PER_REPORT = 1024;
 
-export interface AlarmChange {
+export interface AlarmChange extends Explanation {
   readonly time: number;
   readonly isRaised: boolean;
-  readonly message: string;
 }
 
 /** The arrays have an entry for each row of the table. */
@@ -40,7 +39,7 @@ export function replay(model: Model, { times, values }: Table, { labels, gate, o
     scores[row] = pipeline.score;
     inAlarm[row] = pipeline.inAlarm ? 1 : 0;
     if (pipeline.inAlarm === wasInAlarm) continue;
-    changes.push({ time: times[row], isRaised: pipeline.inAlarm, message: pipeline.explain(labels).message });
+    changes.push({ time: times[row], isRaised: pipeline.inAlarm, ...pipeline.explain(labels) });
   }
   onProgress?.(1);
   return { scores, inAlarm, changes };

@@ -1,21 +1,24 @@
 import { formatDuration } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
-import { kindNamed } from '../../models/detectors/kinds.ts';
+import { DEFAULT_KIND, kindNamed } from '../../models/detectors/kinds.ts';
 import { encodeModel } from '../../models/model-file.ts';
 import { type TrainingRun, train } from '../../models/pipeline/train.ts';
 import { parseSettings } from '../../models/pipeline/training-settings.ts';
 import type { DataOptions } from '../cli/data-options.ts';
-import { counted } from '../cli/output.ts';
+import { counted, printLines } from '../cli/output.ts';
 import { matchNames } from '../datafiles/column-names.ts';
 import { openDataFile } from '../datafiles/data-file.ts';
 import { printable } from '../log.ts';
 import { isSameSignal } from './input-columns.ts';
+import { choiceLines, promiseLines } from './model-description.ts';
+import { monitorLines } from './monitor-lines.ts';
 import { checkOutput, writeWhole } from './output-file.ts';
 import { printNotes, progressOf } from './progress.ts';
 import { columnList, readOptionsOf, settingsOf } from './typed-options.ts';
 
 export interface TrainOptions extends DataOptions {
-  readonly kind: string;
+  readonly kind?: string;
+  readonly falseAlarms?: string;
   readonly out: string;
   readonly columns?: string;
   readonly label?: string;
@@ -24,8 +27,9 @@ export interface TrainOptions extends DataOptions {
 }
 
 export async function trainOnFiles(paths: readonly string[], options: TrainOptions): Promise<void> {
-  const kind = kindNamed(options.kind);
+  const kind = kindNamed(options.kind ?? DEFAULT_KIND);
   const settings = settingsOf(options.set ?? []);
+  if (options.falseAlarms !== undefined) settings.falseAlarmsPerMonth = falseAlarmsOf(options.falseAlarms, settings);
   // A mistyped setting is reported before a long read.
   parseSettings(kind, settings);
   checkOutput('--out', options.out, paths);
@@ -39,7 +43,18 @@ export async function trainOnFiles(paths: readonly string[], options: TrainOptio
   const rows = runs.reduce((sum, run) => sum + run.table.times.length, 0);
   const gate = model.gate ? ` while ${model.gate.column} is on` : '';
   const source = `${counted(rows, 'row')} at one every ${formatDuration(model.interval)}`;
-  console.log(printable(`Wrote ${options.out}: ${model.kind} on ${model.inputs.join(', ')}${gate}, from ${source}.`));
+  const wrote = `Wrote ${options.out}: ${model.kind} on ${model.inputs.join(', ')}${gate}, from ${source}.`;
+  const lines = [wrote, ...choiceLines(model), ...promiseLines(model), '', ...monitorLines(model, options.out)];
+  await printLines(lines.map(printable));
+}
+
+function falseAlarmsOf(typed: string, settings: Record<string, unknown>): number {
+  if ('falseAlarmsPerMonth' in settings) {
+    throw new InputError('--false-alarms and --set falseAlarmsPerMonth are the same setting. Give one of them.');
+  }
+  const rate = Number(typed);
+  if (rate > 0 && Number.isFinite(rate)) return rate;
+  throw new InputError(`--false-alarms "${typed}" must be a number a month above 0, such as 1 or 0.25.`);
 }
 
 /** `level` is enough for a column called `Level [m]`. */

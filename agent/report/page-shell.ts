@@ -1,0 +1,33 @@
+import { createHash } from 'node:crypto';
+import { readAsset } from '../assets.ts';
+import { html, Markup } from './markup.ts';
+
+/** In order of dependence. They become one inline module, so their imports go and their top-level names must differ. */
+const MODULES = ['agent/charts/time-chart.ts', 'agent/charts/report-view.ts'];
+const IMPORT = /^import [^;]+;/gm;
+
+const textOf = (path: string): string => readAsset(path).toString();
+const allowed = (code: string): string => `'sha256-${createHash('sha256').update(code).digest('base64')}'`;
+
+/** A page that holds its own script and style, and whose policy lets it run or fetch nothing else. */
+export function selfContainedPage(title: string, body: Markup): string {
+  const style = textOf('uplot/dist/uPlot.min.css') + textOf('agent/charts/page.css');
+  const modules = MODULES.map((path) => textOf(path).replace(IMPORT, ''));
+  const script = [textOf('uplot/dist/uPlot.iife.min.js'), ...modules].join('\n');
+  const policy = `default-src 'none'; script-src ${allowed(script)}; style-src ${allowed(style)}; base-uri 'none'; form-action 'none'`;
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}</title>
+<style>${new Markup(style)}</style>
+</head>
+<body>
+${body}
+<script type="module">${new Markup(script)}</script>
+</body>
+</html>
+`.text;
+}
