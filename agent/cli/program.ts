@@ -3,9 +3,13 @@ import { VERSION } from '../version.ts';
 import { addCheck } from './commands/check.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDetect } from './commands/detect.ts';
+import { addEvaluate } from './commands/evaluate.ts';
 import { addEvents } from './commands/events.ts';
 import { addExport } from './commands/export.ts';
 import { addInit } from './commands/init.ts';
+import { addInspect } from './commands/inspect.ts';
+import { addLearn } from './commands/learn.ts';
+import { addModel } from './commands/model.ts';
 import { addOperatorCommands } from './commands/operator.ts';
 import { addProfile } from './commands/profile.ts';
 import { addRead } from './commands/read.ts';
@@ -35,8 +39,12 @@ export function createProgram(): Command {
     addExport,
     addEvents,
     addOperatorCommands,
+    addInspect,
     addTrain,
     addDetect,
+    addEvaluate,
+    addModel,
+    addLearn,
   ])
     add(program);
   return program;

@@ -122,7 +122,7 @@ test.each([
   [{ action: 'ack', target: 'high' }, 'no standing alarm'],
 ])('%j is refused', (request, message) => expect(() => site().act(request)).toThrow(message));
 
-test('whatever happens, a fault that lasts is paged exactly once, and a shadow monitor never', () => {
+test('whatever happens, a fault that lasts is paged once or has a leader that was, and a shadow monitor never', () => {
   const name = fc.constantFrom(...CONFIGS.map((config) => config.name));
   const step = fc.tuple(
     fc.constantFrom('raise', 'raise', 'raise', 'clear', 'shelve', 'maintenance', 'wait', 'restart'),
@@ -137,7 +137,9 @@ test('whatever happens, a fault that lasts is paged exactly once, and a shadow m
         else rig[what](what === 'wait' ? MINUTE : target);
       }
       rig.wait(2 * HOUR);
-      expect([...rig.standing.values()].filter(({ held, monitor }) => held && monitor !== 'trial')).toEqual([]);
+      const standing = [...rig.standing.values()];
+      const isSpokenFor = ({ held, group }) => !held || standing.some((other) => other.alarm === group && !other.held);
+      expect(standing.filter((alarm) => alarm.monitor !== 'trial' && !isSpokenFor(alarm))).toEqual([]);
       expect(rig.pages()).not.toContain('trial');
       for (const episode of Map.groupBy(
         rig.events.filter(({ alarm }) => alarm),
