@@ -2,6 +2,7 @@ import { formatBytes } from '../../foundation/byte-size.ts';
 import { formatDuration } from '../../foundation/duration.ts';
 import { counted, titledTable } from '../cli/output.ts';
 import type { Config } from '../config/config.ts';
+import type { MonitorConfig } from '../monitors/section.ts';
 import type { PointAddress } from '../polling/point-catalog.ts';
 import { estimateDay } from '../uplinks/estimate.ts';
 import type { UplinkConfig } from '../uplinks/section.ts';
@@ -19,11 +20,13 @@ export function summarise(
     `on ${bus}`,
     `${counted(points.length, 'point')} every ${formatDuration(every)}`,
   ]);
-  const monitorRows = monitors.map(({ name, model, priority, inputs, when }) => [
+  const monitorRows = monitors.map(({ name, kind, priority, shadow, inputs, when, learning }) => [
     name,
-    model.kind,
-    priority,
-    inputs.join(', ') + (when ? ` when ${when}` : ''),
+    kind,
+    shadow ? 'shadow' : priority,
+    inputs.join(', ') +
+      (when ? ` when ${when}` : '') +
+      (learning?.learnsAtOnce ? `; learns for ${formatDuration(learning.learn)}` : ''),
   ]);
   const derivedRows = derived.feeds.flatMap(({ name, points, every }) =>
     points.map((point) => [`${name}.${point.name}`, `every ${formatDuration(every)}`]),
@@ -36,7 +39,23 @@ export function summarise(
     ...titledTable('Buses', loads.map(busRow)),
     ...(derivedRows.length > 0 ? titledTable('Derived points', derivedRows) : []),
     ...titledTable('Monitors', monitorRows),
+    ...falseAlarmTotal(monitors),
     ...titledTable('Uplinks', uplinkRows),
+  ];
+}
+
+/** Rules have no such rate, and a monitor in shadow pages nobody. */
+function falseAlarmTotal(monitors: readonly MonitorConfig[]): string[] {
+  const rates = monitors.flatMap(({ learning, model, shadow }) => {
+    if (!learning || shadow) return [];
+    const given = learning.learnsAtOnce ? undefined : model?.training?.supportedFalseAlarmsPerMonth;
+    return given ?? learning.falseAlarmsPerMonth;
+  });
+  if (rates.length === 0) return [];
+  const total = Number(rates.reduce((sum, rate) => sum + rate).toPrecision(3));
+  return [
+    '',
+    `The site's total is ${counted(total, 'false alarm')} a month, from ${counted(rates.length, 'monitor')} with a trained model.`,
   ];
 }
 

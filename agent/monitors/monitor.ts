@@ -1,9 +1,15 @@
 import type { Frame } from '../../drivers/frame.ts';
 import { MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts';
+import type { Log } from '../../foundation/log.ts';
+import type { Model } from '../../models/model.ts';
 import type { Pipeline } from '../../models/pipeline/contract.ts';
 import { createPipeline } from '../../models/pipeline/pipeline.ts';
 import type { Alarms } from '../alarms/alarms.ts';
 import type { Cancel, Clock } from '../clock.ts';
+import type { GatewayConfig } from '../config/gateway.ts';
+import type { Stretches } from '../learning/job.ts';
+import { Learner } from '../learning/learner.ts';
+import type { Trainer } from '../learning/trainer.ts';
 import { feedOf, type PointAddress, type PointCatalog } from '../polling/point-catalog.ts';
 import { type StateKeeper, saveDelay } from '../store/saved-states.ts';
 import { RecentReadings } from './recent-readings.ts';
@@ -20,6 +26,14 @@ export interface MonitorParts {
   readonly alarms: Alarms;
   readonly states: StateKeeper;
   readonly clock: Clock;
+  readonly gateway: GatewayConfig;
+  readonly log: Log;
+  /** Journals an event. */
+  report(type: string, message: string): void;
+  /** In wall time. */
+  stretches(monitor: MonitorConfig): Stretches;
+  /** The last frame given to the store. A new baseline starts after it, whatever the clock does. */
+  lastSeq(): number;
 }
 
 /** Feeds a pipeline from frames, and tells the alarms when its verdict changes. */
@@ -27,12 +41,16 @@ export class Monitor implements Watcher {
   readonly name: string;
   readonly feeds: readonly string[];
   readonly inputs: readonly PointAddress[];
+  /** Absent for a rule. */
+  readonly learner?: Learner;
   readonly #config: MonitorConfig;
   readonly #parts: MonitorParts;
-  readonly #pipeline: Pipeline;
   readonly #gate?: PointAddress;
   readonly #recent: readonly RecentReadings[];
   readonly #row: Float64Array;
+  /** Both are absent until a model has been learnt. */
+  #model?: Model;
+  #pipeline?: Pipeline;
   #gateValue = Number.NaN;
   /** The frame that opened the row being gathered. */
   #opener?: Frame;
@@ -41,7 +59,7 @@ export class Monitor implements Watcher {
   #score?: number;
   #scoredAt = -Infinity;
 
-  constructor(config: MonitorConfig, parts: MonitorParts) {
+  constructor(config: MonitorConfig, parts: MonitorParts & { readonly trainer: Trainer }) {
     this.name = config.name;
     this.#config = config;
     this.#parts = parts;
@@ -51,10 +69,8 @@ export class Monitor implements Watcher {
     this.#recent = this.inputs.map(() => new RecentReadings());
     this.#row = new Float64Array(this.inputs.length).fill(Number.NaN);
     this.#saveDue = parts.clock.steady() + LEAST_SAVE_INTERVAL;
-    this.#pipeline = createPipeline(config.model, {
-      inAlarm: parts.alarms.stands(this.name),
-      saved: parts.states.load(`monitor ${this.name}`),
-    });
+    this.learner = config.learning && new Learner(config, config.learning, parts, (model) => this.#use(model));
+    this.#use(this.learner ? this.learner.model : config.model, parts.states.load(`monitor ${this.name}`));
   }
 
   /** Frames of one millisecond make one row, as they do in an export, so that a replay gives the same alarms. */
@@ -73,16 +89,24 @@ export class Monitor implements Watcher {
     else this.#cancelWait ??= this.#parts.clock.at(frame.steadyTime + 1, () => this.#judge());
   }
 
-  health(): { kind: string; score?: number; threshold: number } {
-    const { kind, interval } = this.#config.model;
+  health(): { kind: string; score?: number; threshold?: number } {
+    const { kind } = this.#config;
+    const interval = this.#model?.interval ?? 0;
     const lifetime = SCORE_INTERVALS * Math.max(interval, SECOND, ...this.inputs.map(({ every }) => every));
     const isFresh = this.#parts.clock.steady() - this.#scoredAt <= lifetime;
-    return { kind, score: isFresh ? this.#score : undefined, threshold: this.#pipeline.threshold };
+    return { kind, score: isFresh ? this.#score : undefined, threshold: this.#model?.threshold };
   }
 
   stop(): void {
     this.#judge();
     this.#save();
+  }
+
+  /** A standing alarm carries over: only readings that the new model finds normal can clear it. */
+  #use(model: Model | undefined, saved?: unknown): void {
+    this.#model = model;
+    this.#pipeline = model && createPipeline(model, { inAlarm: this.#parts.alarms.stands(this.name), saved });
+    this.#score = undefined;
   }
 
   #judge(): void {
@@ -92,36 +116,43 @@ export class Monitor implements Watcher {
     this.#cancelWait = undefined;
     this.#opener = undefined;
 
-    const wasInAlarm = this.#pipeline.inAlarm;
-    this.#pipeline.push(steadyTime, this.#row, this.#gateValue);
+    if (this.#pipeline) this.#push(this.#pipeline, time, steadyTime);
+    this.learner?.see(steadyTime, this.#row, this.#gateValue);
     this.#row.fill(Number.NaN);
     this.#gateValue = Number.NaN;
-    if (!Number.isNaN(this.#pipeline.score)) {
-      this.#score = this.#pipeline.score;
-      this.#scoredAt = steadyTime;
-    }
-    if (this.#pipeline.inAlarm !== wasInAlarm) this.#report(time);
     if (steadyTime >= this.#saveDue) this.#save();
   }
 
-  #report(time: number): void {
-    const { message, blame } = this.#pipeline.explain(this.inputs);
-    if (!this.#pipeline.inAlarm) {
+  #push(pipeline: Pipeline, time: number, steadyTime: number): void {
+    const wasInAlarm = pipeline.inAlarm;
+    pipeline.push(steadyTime, this.#row, this.#gateValue);
+    if (!Number.isNaN(pipeline.score)) {
+      this.#score = pipeline.score;
+      this.#scoredAt = steadyTime;
+    }
+    if (pipeline.inAlarm !== wasInAlarm) this.#report(pipeline, time);
+  }
+
+  #report(pipeline: Pipeline, time: number): void {
+    const { message, blame } = pipeline.explain(this.inputs);
+    if (!pipeline.inAlarm) {
       this.#parts.alarms.clear(this.name, time, message);
       return;
     }
     const shown = [...new Set([...blame, ...this.inputs.keys()])].slice(0, MOST_POINTS_IN_EVIDENCE);
     const evidence = {
       score: this.#score,
-      threshold: this.#pipeline.threshold,
+      threshold: pipeline.threshold,
       blame: blame.map((input) => this.inputs[input].name),
       readings: Object.fromEntries(shown.map((input) => [this.inputs[input].name, this.#recent[input].list()])),
     };
-    this.#parts.alarms.raise(this.name, time, { priority: this.#config.priority, message, evidence });
+    const { priority, asset, shadow, isRule } = this.#config;
+    this.#parts.alarms.raise(this.name, time, { priority, message, evidence, asset, shadow, isRule });
   }
 
   #save(): void {
-    const bytes = this.#parts.states.save(`monitor ${this.name}`, this.#pipeline.save());
+    this.learner?.save();
+    const bytes = this.#parts.states.save(`monitor ${this.name}`, this.#pipeline?.save());
     this.#saveDue = this.#parts.clock.steady() + saveDelay(bytes, LEAST_SAVE_INTERVAL);
   }
 }

@@ -1,4 +1,8 @@
 import type { Frame } from '../../drivers/frame.ts';
+import { InputError } from '../../foundation/errors.ts';
+import { suggest } from '../../foundation/suggestion.ts';
+import type { Learner, LearningHealth } from '../learning/learner.ts';
+import { createTrainer, type Trainer } from '../learning/trainer.ts';
 import { feedOf } from '../polling/point-catalog.ts';
 import type { DeviceConfig } from '../polling/section.ts';
 import { Monitor, type MonitorParts } from './monitor.ts';
@@ -6,28 +10,36 @@ import type { MonitorConfig } from './section.ts';
 import { watchBlindness, watchSilence } from './silence.ts';
 import type { Watcher } from './watcher.ts';
 
-export interface MonitorHealth {
+export interface MonitorHealth extends LearningHealth {
   readonly name: string;
   readonly kind: string;
-  readonly state: 'watching' | 'in alarm';
+  /** A monitor is `learning` while it has no model to watch with. */
+  readonly state: 'learning' | 'watching' | 'in alarm';
   readonly score?: number;
-  readonly threshold: number;
+  readonly threshold?: number;
 }
 
 export interface Monitors {
   see(frame: Frame): void;
   health(): MonitorHealth[];
-  stop(): void;
+  /** Starts a new baseline from now. This and the next two return a sentence for the operator, or throw an InputError. */
+  relearn(monitor: string): string;
+  /** Goes back to the previous model. */
+  restore(monitor: string): string;
+  /** Trains again soon, with the stretches that are marked as normal. */
+  acceptAsNormal(monitor: string): string;
+  /** Saves states at once, and resolves when learnt models are on disk. */
+  stop(): Promise<void>;
 }
 
 /** The configured monitors, and those that every device gets by default. */
 export function startMonitors(
   configs: readonly MonitorConfig[],
-  parts: MonitorParts & { readonly devices: readonly DeviceConfig[] },
+  parts: MonitorParts & { readonly devices: readonly DeviceConfig[]; readonly trainer?: Trainer },
 ): Monitors {
-  const { alarms, clock, devices } = parts;
+  const { alarms, clock, devices, trainer = createTrainer() } = parts;
   const start = clock.steady();
-  const monitors = configs.map((config) => new Monitor(config, parts));
+  const monitors = configs.map((config) => new Monitor(config, { ...parts, trainer }));
   // A gated monitor's inputs may well be missing while its machine rests.
   const alwaysWatched = monitors.filter((_, index) => !configs[index].when).flatMap(({ inputs }) => inputs);
   const watchedPoints = [...new Map(alwaysWatched.map((point) => [point.name, point])).values()];
@@ -48,6 +60,20 @@ export function startMonitors(
     clock.wall(start),
   );
 
+  function learnerOf(name: string): Learner {
+    const monitor = monitors.find((candidate) => candidate.name === name);
+    if (monitor?.learner) return monitor.learner;
+    if (watchers.some((watcher) => watcher.name === name)) {
+      throw new InputError(`Monitor "${name}" follows a rule, and learns nothing. Change it in the config.`);
+    }
+    const names = monitors.map((other) => other.name);
+    throw new InputError(`There is no monitor "${name}". ${suggest(name, names)}`);
+  }
+  const stateOf = ({ name, learner }: Monitor): MonitorHealth['state'] => {
+    if (alarms.stands(name)) return 'in alarm';
+    return learner && !learner.model ? 'learning' : 'watching';
+  };
+
   const feeds = new Set(watchers.flatMap((watcher) => watcher.feeds));
   const byFeed = new Map([...feeds].map((feed) => [feed, watchers.filter((each) => each.feeds.includes(feed))]));
   return {
@@ -57,11 +83,17 @@ export function startMonitors(
     health: () =>
       monitors.map((monitor) => ({
         name: monitor.name,
-        state: alarms.stands(monitor.name) ? 'in alarm' : 'watching',
+        state: stateOf(monitor),
         ...monitor.health(),
+        ...monitor.learner?.health(),
       })),
-    stop() {
+    relearn: (name) => learnerOf(name).relearn(),
+    restore: (name) => learnerOf(name).restore(),
+    acceptAsNormal: (name) => learnerOf(name).acceptAsNormal(),
+    async stop() {
+      const written = monitors.map(({ learner }) => learner?.stop());
       for (const watcher of watchers) watcher.stop?.();
+      await Promise.all(written);
     },
   };
 }

@@ -3,28 +3,41 @@ import { choice } from '../../foundation/choice.ts';
 import { SECOND } from '../../foundation/duration.ts';
 import { InputError, withSubject } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
+import type { Kind, RuleKind } from '../../models/detectors/detector.ts';
 import { KIND_NAMES, kindNamed } from '../../models/detectors/kinds.ts';
 import type { Model } from '../../models/model.ts';
-import { decodeModel } from '../../models/model-file.ts';
+import { decodeModel, MOST_INPUTS } from '../../models/model-file.ts';
 import { ruleModel, withGate } from '../../models/pipeline/train.ts';
 import { PRIORITIES, type Priority } from '../alarms/event.ts';
+import { NAME, NAME_RULE } from '../config/name.ts';
 import type { ConfigSource, Path } from '../config/source.ts';
 import { gatePoint } from '../derived/section.ts';
+import { type LearningPlan, learningKeys, planLearning } from '../learning/plan.ts';
 import type { PointCatalog } from '../polling/point-catalog.ts';
 import { doubtsAboutInputs } from './input-doubts.ts';
 
-export const monitorSchema = z.strictObject({
+const ruleSchema = z.strictObject({
   inputs: z.array(z.string()).min(1).describe("The points to watch, as `device.point`, in the model's column order."),
   kind: choice(KIND_NAMES as [string, ...string[]])
     .optional()
-    .describe('The detector. Give this or `model`.'),
+    .describe('The detector. Give this or `model`. With `learn` alone, it is `auto`.'),
   model: z.string().min(1).optional().describe('A model file from `picket train`.'),
   when: z
     .string()
     .optional()
     .describe('A point or expression that is non-zero while the machine runs. Otherwise nothing is judged.'),
   priority: choice(PRIORITIES).default('medium').describe("The priority of this monitor's alarms."),
+  asset: z
+    .string()
+    .regex(NAME, NAME_RULE)
+    .optional()
+    .describe(
+      'The machine or structure that it watches, for grouping and maintenance. If left out, the device of the first input.',
+    ),
+  shadow: z.boolean().default(false).describe('Records its alarms without paging anyone.'),
 });
+
+export const monitorSchema = ruleSchema.extend(learningKeys);
 
 type MonitorKeys = z.infer<typeof monitorSchema>;
 
@@ -33,7 +46,14 @@ export interface MonitorConfig {
   readonly inputs: readonly string[];
   readonly when?: string;
   readonly priority: Priority;
-  readonly model: Model;
+  readonly asset: string;
+  readonly shadow: boolean;
+  readonly kind: string;
+  readonly isRule: boolean;
+  /** A rule's, or a pretrained one. Models learnt on the gateway are in the data folder. */
+  readonly model?: Model;
+  /** Absent for a rule. */
+  readonly learning?: LearningPlan;
 }
 
 /** One monitor's place in the file. */
@@ -46,7 +66,7 @@ interface Entry {
   readonly gate?: string;
 }
 
-type Reading = (MonitorKeys & { built: Model }) | undefined;
+type Reading = { keys: MonitorKeys; kind: Kind; model?: Model } | undefined;
 
 /** Looks at the file's own text, so that a wrong point is reported along with the monitor's other mistakes. */
 function checkPoints({ source, catalog, path, subject, gate }: Entry): void {
@@ -63,13 +83,21 @@ function checkPoints({ source, catalog, path, subject, gate }: Entry): void {
   check([...path, 'when'], gate);
 }
 
-function readPretrained({ source, catalog, path, subject, gate }: Entry): Reading {
-  const keys = source.read(path, monitorSchema);
-  if (!keys?.model) return undefined;
-  const { model: file, kind, inputs } = keys;
+/** A kind that learns takes the settings for training on the gateway too. */
+function readKeys({ source, path }: Entry, kind: Kind | undefined): MonitorKeys | undefined {
+  const schema = kind?.learns === false ? ruleSchema : monitorSchema.extend(kind?.settings.partial().shape ?? {});
+  return source.read(path, schema) as MonitorKeys | undefined;
+}
+
+function readPretrained(entry: Entry): Reading {
+  const { source, catalog, path, subject, gate } = entry;
+  const file = source.read([...path, 'model'], monitorSchema.shape.model);
+  if (!file) return undefined;
   const bytes = source.file([...path, 'model'], file);
   const model = bytes && source.attempt([...path, 'model'], () => decodeModel(bytes, file));
-  if (!model) return undefined;
+  const keys = readKeys(entry, model && kindNamed(model.kind));
+  if (!model || !keys) return undefined;
+  const { kind, inputs } = keys;
 
   const reject = (key: string, message: string): void => source.reject([...path, key], `${subject} ${message}`);
   if (kind && kind !== model.kind) {
@@ -84,7 +112,7 @@ function readPretrained({ source, catalog, path, subject, gate }: Entry): Readin
   }
   for (const doubt of doubtsAboutInputs(model, inputs, catalog))
     source.warn([...path, 'inputs'], `${subject} ${doubt}`);
-  return { ...keys, built: gate ? withGate(model, gate) : model };
+  return { keys, kind: kindNamed(model.kind), model: gate ? withGate(model, gate) : model };
 }
 
 /** `is: tripped` becomes the number that the inputs call so. */
@@ -94,43 +122,69 @@ function numberOfState(state: string, inputs: readonly string[], catalog: PointC
   return [...values][0] || 0;
 }
 
-function readRule({ source, catalog, path, subject, gate }: Entry): Reading {
-  const typedKind = source.read([...path, 'kind'], monitorSchema.shape.kind);
-  if (!typedKind) return undefined;
-  const kind = kindNamed(typedKind);
-  if (kind.learns) {
-    const advice = `Run "picket train DATA --kind ${typedKind} --out FILE", then give "model: FILE" here`;
-    source.reject([...path, 'kind'], `${subject} is of a kind that learns from data. ${advice}.`);
-    return undefined;
-  }
-  const namesState = typedKind === 'state' && typeof source.peek([...path, 'is']) === 'string';
-  const schema = monitorSchema.extend({ ...kind.settings.shape, ...(namesState && { is: z.string() }) });
+function readRule({ source, catalog, path, subject, gate }: Entry, kind: RuleKind): Reading {
+  const namesState = kind.name === 'state' && typeof source.peek([...path, 'is']) === 'string';
+  const schema = ruleSchema.extend({ ...kind.settings.shape, ...(namesState && { is: z.string() }) });
   const keys = source.read(path, schema) as MonitorKeys | undefined;
   if (!keys) return undefined;
   const settings: Record<string, unknown> = Object.fromEntries(
     Object.entries(keys).filter(([key]) => key in kind.settings.shape),
   );
   const every = Math.max(...keys.inputs.map((input) => catalog.find(input)?.every ?? SECOND));
-  const built = source.attempt(path, () => {
+  const model = source.attempt(path, () => {
     if (namesState) settings.is = withSubject(subject, () => numberOfState(String(settings.is), keys.inputs, catalog));
-    return ruleModel(typedKind, settings, keys.inputs, { every, gate });
+    return ruleModel(kind, settings, keys.inputs, { every, gate });
   });
-  return built && { ...keys, built };
+  return model && { keys, kind, model };
+}
+
+function readLearning(entry: Entry, kind: Kind): Reading {
+  const keys = readKeys(entry, kind);
+  if (keys && keys.inputs.length > MOST_INPUTS) {
+    entry.source.reject([...entry.path, 'inputs'], `${entry.subject} has more than ${MOST_INPUTS} inputs. Split it.`);
+  }
+  return keys && { keys, kind };
+}
+
+function readMonitor(entry: Entry): Reading {
+  const { source, path, subject } = entry;
+  const peek = (key: string): unknown => source.peek([...path, key]);
+  if (peek('model') !== undefined) return readPretrained(entry);
+  if (peek('kind') === undefined && peek('learn') === undefined) {
+    source.reject(path, `${subject} needs a "kind", such as limit or state, or a "model" file.`);
+    return undefined;
+  }
+  const name = peek('kind') === undefined ? 'auto' : source.read([...path, 'kind'], monitorSchema.shape.kind);
+  if (!name) return undefined;
+  const kind = kindNamed(name);
+  return kind.learns ? readLearning(entry, kind) : readRule(entry, kind);
 }
 
 export function readMonitors(source: ConfigSource, catalog: PointCatalog): MonitorConfig[] {
   return source.names(['monitors']).flatMap((name) => {
     const path = ['monitors', name];
-    const peek = (key: string): unknown => source.peek([...path, key]);
-    const when = peek('when');
+    const when = source.peek([...path, 'when']);
     const gate = when === undefined ? undefined : gatePoint(name, String(when));
     const entry = { source, catalog, path, subject: `monitor "${name}"`, gate };
     checkPoints(entry);
-    if (peek('model') === undefined && peek('kind') === undefined) {
-      source.reject(path, `${entry.subject} needs a "kind", such as limit or state, or a "model" file.`);
-      return [];
-    }
-    const read = peek('model') === undefined ? readRule(entry) : readPretrained(entry);
-    return read ? { name, inputs: read.inputs, when: gate, priority: read.priority, model: read.built } : [];
+    const read = readMonitor(entry);
+    if (!read) return [];
+    const { keys, kind, model } = read;
+    const { inputs, priority, shadow, asset = inputs[0].split('.')[0] } = keys;
+    const typed = Object.keys(kind.settings.shape).map((key) => [key, source.peek([...path, key])]);
+    const settings = Object.fromEntries(typed.filter(([, value]) => value !== undefined));
+    const learning = kind.learns ? planLearning(keys, settings, model) : undefined;
+    return {
+      name,
+      inputs,
+      when: gate,
+      priority,
+      asset,
+      shadow,
+      kind: kind.name,
+      isRule: !kind.learns,
+      model,
+      learning,
+    };
   });
 }

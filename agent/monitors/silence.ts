@@ -35,7 +35,13 @@ export function watchSilence(device: string, after: Milliseconds, alarms: Alarms
         const advice = adviceFor(frame);
         const message = `${device} has given no reading for ${span}: ${reason}. ${advice}`;
         const blame = frame.points.slice(0, 20).map((point) => `${device}.${point.name}`);
-        alarms.raise(name, frame.time, { priority: 'high', message, evidence: { blame, readings: {} } });
+        alarms.raise(name, frame.time, {
+          priority: 'high',
+          message,
+          evidence: { blame, readings: {} },
+          asset: device,
+          isRule: true,
+        });
       }
     },
   };
@@ -63,6 +69,8 @@ export function watchBlindness(point: PointAddress, after: Milliseconds, alarms:
           priority: 'medium',
           message,
           evidence: { blame: [point.name], readings: {} },
+          asset: point.device,
+          isRule: true,
         });
       }
     },
