@@ -37,6 +37,7 @@ const LEAST_READINGS = 30;
 const MOST_SAMPLES = 20_000;
 /** Two ranges are alike if their widths are within this factor. */
 const WIDTH_RATIO = 3;
+const CLOSE_WIDTH_RATIO = 1.5;
 
 function rangeOf(column: Float64Array): Range | undefined {
   const readings = column.filter(Number.isFinite);
@@ -55,6 +56,12 @@ function isLike(seen: Range, normal: Range): boolean {
   return seen.median >= normal.low && seen.median <= normal.high && widthMismatch(seen, normal) < Math.log(WIDTH_RATIO);
 }
 
+/** Some factor brings almost any range near another, so a change of unit must fit more closely than a swap. */
+function isCloseTo(seen: Range, normal: Range): boolean {
+  const isCentred = Math.abs(seen.median - normal.median) <= (normal.high - normal.low) / 4;
+  return isCentred && widthMismatch(seen, normal) < Math.log(CLOSE_WIDTH_RATIO);
+}
+
 function isApart(seen: Range, normal: Range): boolean {
   return seen.low > normal.high || seen.high < normal.low;
 }
@@ -69,7 +76,7 @@ const CORRECTIONS = CONVERSIONS.flatMap(([first, second, factor, offset = 0]) =>
 function unitMistake(seen: Range, normal: Range): string | undefined {
   const fitting = CORRECTIONS.flatMap(({ mistake, correct }) => {
     const corrected = { low: correct(seen.low), median: correct(seen.median), high: correct(seen.high) };
-    const fits = isLike(corrected, normal) && widthMismatch(corrected, normal) <= widthMismatch(seen, normal) + 1e-6;
+    const fits = isCloseTo(corrected, normal) && widthMismatch(corrected, normal) <= widthMismatch(seen, normal) + 1e-6;
     return fits ? { mistake, distance: Math.abs(corrected.median - normal.median) } : [];
   });
   return fitting.sort((one, other) => one.distance - other.distance)[0]?.mistake;

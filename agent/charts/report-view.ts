@@ -29,7 +29,7 @@ const charts = [scoreFigure, ...signalFigures].map((figure, at) => {
 function zoom({ from, to }: Span): void {
   shown = { from: Math.max(from, data.span.from), to: Math.min(to, data.span.to) };
   for (const chart of charts) chart.show(shown);
-  one('#range').textContent = `${formatTime(shown.from)} to ${formatTime(shown.to)} UTC`;
+  one('#range').textContent = `${formatTime(shown.from)} to\n${formatTime(shown.to)} UTC`;
 }
 
 function zoomBy(factor: number): void {

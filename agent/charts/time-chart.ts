@@ -116,7 +116,7 @@ export function timeChart(holder: HTMLElement, plan: ChartPlan): TimeChart {
     cursor: { y: false, sync: { key: 'time' }, drag: { setScale: false }, bind: { dblclick: () => null } },
     scales: { x: { min: plan.span.from, max: plan.span.to }, y: valueScale(values, threshold) },
     axes: [
-      { ...axis, size: 36, space: 84, values: timeLabels },
+      { ...axis, size: 42, space: 84, values: timeLabels },
       { ...axis, size: 58, space: 24, values: (_plot, ticks) => ticks.map(valueLabel) },
     ],
     series: [{}, { stroke, width: 1.25, points: { show: false, filter: lone, size: 4, fill: stroke } }],

@@ -18,6 +18,15 @@ export function isSameSignal(one: string, other: string): boolean {
   return bare(one) === bare(other) && agreeOn(DEVICE) && agreeOn(UNIT);
 }
 
+export function withoutUnit(name: string): string {
+  return name.replace(UNIT, '');
+}
+
+/** Whether a column's name says that it is this input, and states no unit that the input's name does not. */
+export function vouchesFor(column: string, input: string): boolean {
+  return isSameSignal(column, input) && (UNIT.test(input) || !UNIT.test(column));
+}
+
 export interface ColumnSource {
   readonly path: string;
   readonly columns: readonly string[];

@@ -1,6 +1,7 @@
 import { basename, parse } from 'node:path';
 import { Document } from 'yaml';
 import type { Model } from '../../models/model.ts';
+import { withoutUnit } from './input-columns.ts';
 
 const POINT = /^[a-z][\w-]*\.[a-z][\w-]*$/i;
 
@@ -12,7 +13,7 @@ function asName(text: string): string {
 /** The monitor that runs this model, to paste into a configuration. */
 export function monitorLines({ inputs, gate }: Model, path: string): string[] {
   const pointOf = (column: string): string =>
-    POINT.test(column) ? column : `DEVICE.${asName(column).replaceAll('-', '_')}`;
+    POINT.test(column) ? column : `DEVICE.${asName(withoutUnit(column)).replaceAll('-', '_')}`;
   const document = new Document();
   const monitor = {
     model: basename(path),

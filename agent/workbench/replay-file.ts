@@ -9,7 +9,7 @@ import type { Table } from '../../models/table.ts';
 import type { DataOptions } from '../cli/data-options.ts';
 import { matchNames } from '../datafiles/column-names.ts';
 import { openDataFile } from '../datafiles/data-file.ts';
-import { columnFor, columnsFor } from './input-columns.ts';
+import { columnFor, columnsFor, vouchesFor } from './input-columns.ts';
 import { printNotes, progressOf } from './progress.ts';
 import { type Replay, replay } from './replay.ts';
 import type { Subject } from './replay-subject.ts';
@@ -79,10 +79,10 @@ export async function replayFile(path: string, subject: Subject, options: Replay
 /** Under the model's own names a misfit may be a rewired or rescaled sensor, which must alarm: it is only noted. */
 function checkFit(path: string, model: Model, table: Table): string[] {
   const misfits = misfitsOf(model, table);
-  const isVouchedFor = (input: number): boolean => matchNames(model.inputs[input], [table.columns[input]]).length > 0;
+  const isVouchedFor = (input: number): boolean => vouchesFor(table.columns[input], model.inputs[input]);
   const refused = misfits.filter(({ inputs }) => !inputs.every(isVouchedFor));
   if (refused.length === 0) return misfits.map(({ reason }) => reason);
-  const advice = `The model takes ${model.inputs.join(', ')}, in that order and in the units it was trained on. If these columns are right, give them those names.`;
+  const advice = `The model takes ${model.inputs.join(', ')}, in that order and in the units it was trained on. If these columns are right, train a model on them.`;
   throw new InputError([...refused.map(({ reason }) => `${path}: ${reason}`), advice].join('\n'));
 }
 

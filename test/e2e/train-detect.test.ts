@@ -116,6 +116,12 @@ test('a refused command loses no file and leaves none behind', async () => {
     `${TRAIN} --set nonsense=1`,
     'detect normal.csv --model well.model --scores ./well.model',
     'detect normal.csv --model well.model --scores nowhere/scores.csv',
+    'detect normal.csv --model well.model --report link.csv',
+    'detect normal.csv --model well.model --report out --scores ./out',
+    'evaluate normal.csv --model well.model --label fault',
+    'evaluate normal.csv --model well.model --label level',
+    `${TRAIN} --false-alarms 0`,
+    'model show normal.csv',
     'detect absent.csv --model well.model',
     'detect normal.csv --model normal.csv',
   ]) {
@@ -124,4 +130,48 @@ test('a refused command loses no file and leaves none behind', async () => {
     expect(stderr).not.toContain('    at ');
   }
   expect(snapshot()).toEqual(before);
+});
+
+test('train chooses by itself, and prints a monitor that a configuration accepts', async () => {
+  const { run, cwd } = desk({ 'normal.csv': csv('well.level', 2000) });
+  const { stdout } = await run('train normal.csv --false-alarms 2 --out well.model');
+  expect(stdout).toContain('set for 2 false alarms a month');
+  writeFileSync(
+    join(cwd, 'picket.yaml'),
+    `gateway: { id: g, dataDir: data }
+buses: { plc: { type: modbus-tcp, host: 127.0.0.1 } }
+devices: { well: { bus: plc, unitId: 1, every: 15m, points: { level: { table: holding, address: 0 } } } }
+${stdout.slice(stdout.indexOf('monitors:'))}`,
+  );
+  expect((await run('detect normal.csv --monitor well')).code).toBe(0);
+  expect((await run('model show well.model')).stdout).toMatch(/well\.level +median 2/);
+  expect(JSON.parse((await run('model show well.model --json')).stdout)).toMatchObject({
+    kind: 'auto',
+    training: { falseAlarmsPerMonth: 2, firstTime: timeOf(0) },
+  });
+});
+
+test('evaluate counts caught, missed and false alarms for each file and pooled', async () => {
+  const labelled = (from: number) =>
+    csv('level,fault', 1000, (level, row) => [withFault(level, row), row >= from && row < from + 20 ? 1 : '']);
+  const { run } = desk({ 'normal.csv': csv('level', 2000), 'hit.csv': labelled(700), 'miss.csv': labelled(300) });
+  await run(TRAIN);
+  const command = 'evaluate hit.csv miss.csv --model well.model --label fault';
+  expect(JSON.parse((await run(`${command} --json`)).stdout)).toMatchObject({
+    files: [
+      { caught: 1, falseAlarms: 0, recall: 1 },
+      { caught: 0, falseAlarms: 1, f1: 0 },
+    ],
+    pooled: { faults: 2, caught: 1, falseAlarms: 1, recall: 0.5 },
+  });
+  expect((await run(command)).stdout).toMatch(/Pooled +1 of 2 /);
+});
+
+test("a column in another unit is refused, unless it has the model's own name", async () => {
+  const feet = (header: string) => csv(header, 1000, (level) => [level * 3.281]);
+  const { run } = desk({ 'normal.csv': csv('level', 2000), 'ft.csv': feet('level [ft]'), 'same.csv': feet('level') });
+  await run(TRAIN);
+  const stderr = expect.stringContaining('ft for m');
+  expect(await run('detect ft.csv --model well.model')).toMatchObject({ code: 2, stderr });
+  expect(await run('detect same.csv --model well.model')).toMatchObject({ code: 0, stderr });
 });
