@@ -1,0 +1,31 @@
+import { neuralKernels } from '../kernels/neural.ts';
+import { FLOAT_BYTES, type Matrix, widthOf } from './arena.ts';
+
+/** `out = start + left x right`. A `start` of one row is added to every row. */
+export function multiply(out: Matrix, start: Matrix, left: Matrix, right: Matrix): void {
+  const startStride = start.rows === 1 ? 0 : start.stride;
+  // biome-ignore format: a line for each matrix
+  neuralKernels().multiplyMatrices(
+    out.at, out.stride,
+    start.at, startStride,
+    left.at, left.stride, FLOAT_BYTES,
+    right.at, right.stride,
+    out.rows, widthOf(out.columns), right.rows,
+  );
+}
+
+/** `out += transpose(left) x right`. */
+export function addTransposedProduct(out: Matrix, left: Matrix, right: Matrix): void {
+  // biome-ignore format: a line for each matrix
+  neuralKernels().multiplyMatrices(
+    out.at, out.stride,
+    out.at, out.stride,
+    left.at, FLOAT_BYTES, left.stride,
+    right.at, right.stride,
+    out.rows, widthOf(out.columns), right.rows,
+  );
+}
+
+export function transpose(out: Matrix, source: Matrix): void {
+  neuralKernels().transposeMatrix(out.at, out.stride, source.at, source.stride, source.rows, source.columns);
+}
