@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import { fitGaussian } from '../../multivariate/gaussian.ts';
-import { cleanPoints, columnOf, sampleOf, scaleSchema, scalesOf, widened } from '../../multivariate/scaling.ts';
+import { cleanPoints, sampleOf, scaleSchema, scalesOf } from '../../multivariate/scaling.ts';
 import type { FitContext, LearningKind, Row } from '../detector.ts';
 import { type SvmModel, SvmScorer } from './scorer.ts';
 import { solve } from './smo.ts';
@@ -28,13 +28,10 @@ type Settings = z.infer<typeof settings>;
 
 function fit(rows: readonly Row[], chosen: Settings, { seed }: FitContext): SvmModel {
   const sample = sampleOf(rows, seed);
-  const plain = scalesOf(sample);
-  const scales = plain.map((scale, input) => ({ ...scale, spread: widened(scale.spread, columnOf(sample, input)) }));
-  const cleaned = cleanPoints(sample, plain);
+  const scales = scalesOf(sample);
+  const cleaned = cleanPoints(sample, scales);
   const whole = cleaned.filter((point) => !point.includes(NaN));
-  const points = whole.length >= WHOLE_SHARE * cleaned.length ? whole : fitGaussian(cleaned, plain).points;
-  const narrowing = plain.map(({ spread }, input) => spread / (scales[input].spread || 1));
-  for (const point of points) for (let input = 0; input < point.length; input++) point[input] *= narrowing[input];
+  const points = whole.length >= WHOLE_SHARE * cleaned.length ? whole : fitGaussian(cleaned, scales).points;
 
   const { nu, gamma = 1 / scales.length } = chosen;
   const { weights, rho } = solve(points, nu, gamma);
