@@ -30,5 +30,5 @@ export function addDataOptions(command: Command): Command {
     .option('--sheet <name>', "the workbook's sheet (default: the one with most rows of numbers)")
     .option('--tag <column>', 'with one reading a row: the column that names the signal')
     .option('--value <column>', 'with one reading a row: the column of values')
-    .option('--good <codes>', 'with one reading a row: the quality codes of a good value', (list) => list.split(','));
+    .option('--good <codes>', 'the codes in a quality column that mark a good value', (list) => list.split(','));
 }

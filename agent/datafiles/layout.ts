@@ -39,10 +39,7 @@ export function findLayout(head: readonly Row[], timeName: string | undefined): 
   }
   const runStart = isReading.findIndex((_, row) => isReading.slice(row, row + SETTLED_RUN).every(Boolean));
   const above = head.slice(0, runStart >= 0 ? runStart : isReading.lastIndexOf(true));
-  const header = findHeader(
-    above.filter((_, row) => !isReading[row]),
-    contents,
-  );
+  const header = findHeader(above, isReading, contents);
   const sample = head.filter((row, index) => isReading[index] && row.line > (header?.line ?? 0));
 
   const width = header?.cells.length ?? tailWidth;
@@ -78,9 +75,14 @@ function isReadingRow({ cells }: Row, contents: readonly Content[]): boolean {
 }
 
 /** Of titles, group names, names and units, the header is the row with most distinct names for the columns. */
-function findHeader(rows: readonly Row[], contents: readonly Content[]): Row | undefined {
+function findHeader(
+  rows: readonly Row[],
+  isReading: readonly boolean[],
+  contents: readonly Content[],
+): Row | undefined {
   let best: { row: Row; score: number } | undefined;
-  for (const row of rows) {
+  for (const [index, row] of rows.entries()) {
+    if (isReading[index]) continue;
     const cells = row.cells.map(tidy);
     // A Campbell logger's first line describes the logger, in as many cells as a small table has.
     if (cells[0] === 'TOA5') continue;
@@ -91,7 +93,10 @@ function findHeader(rows: readonly Row[], contents: readonly Content[]): Row | u
     const score = names.size + new Set(words).size / 2 + (namesTime ? 2 : 0) + (fits ? contents.length : 0);
     // Between equals, a row straight below the names describes them; one further down follows a preamble.
     const describesBest = best !== undefined && row.line === best.row.line + 1 && contents.length > 1;
-    if (!best || score > best.score || (score === best.score && !describesBest)) best = { row, score };
+    // Words among the first readings are a note, unless they make a far better header.
+    const followsReadings = best !== undefined && isReading[rows.indexOf(best.row) + 1];
+    const lead = score - (best?.score ?? 0) - (followsReadings ? 1 : 0);
+    if (!best || lead > 0 || (lead === 0 && !describesBest)) best = { row, score };
   }
   return best?.row;
 }

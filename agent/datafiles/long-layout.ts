@@ -58,14 +58,14 @@ export function findLongLayout(layout: Layout, options: ReadOptions): LongLayout
     namedValues.length > 0 ? namedValues : rest.filter((at) => at !== tagAt && contents[at] === 'number');
   const isOneValue =
     valuesAt.length === 1 || (valuesAt.length > 1 && valuesAt.every((at) => /^(?:float|int)/.test(keys[at])));
-  if (options.tag && !time) throw new FileProblem('a table of tags needs a time column. Name it with --time.');
+  const isCertain = !!options.tag || (namedValues.length > 0 && !OWNER.test(keys[tagAt]));
+  if (isCertain && !time) throw new FileProblem('a table of tags needs a time column. Name it with --time.');
   if (options.tag && !isOneValue) throw new FileProblem("name the column that holds the tags' values with --value.");
   if (!time || !isOneValue) return undefined;
   const ownerAt = named(
     [OWNER],
     labels.filter((at) => at !== tagAt),
   );
-  const isCertain = !!options.tag || (namedValues.length > 0 && !OWNER.test(keys[tagAt]));
   return { tagAt, valuesAt, ownerAt, qualityAt, unitAt, isCertain };
 }
 

@@ -39,6 +39,9 @@ export async function gatherTags(
   const { tagAt, valuesAt, ownerAt, qualityAt, unitAt } = long;
   const source = `${quoted(layout.names[tagAt])}, with its values from ${quoted(layout.names[valuesAt[0]])}`;
   const notes = sheet.isPicketExport ? [] : [`There is a column for each ${source}.`];
+  const usedAt = [tagAt, ...valuesAt, ownerAt, qualityAt, unitAt, layout.time?.at, layout.time?.clockAt];
+  const others = layout.names.filter((_, at) => !usedAt.includes(at)).map(quoted);
+  if (others.length > 0) notes.push(`Other columns are left out: ${others.slice(0, 12).join(', ')}.`);
   const byKey = new Map<string, Tag>();
   const quality = qualityAt === undefined ? undefined : new QualityColumn(layout.names[qualityAt]);
   const cellAt = (cells: readonly string[], at: number | undefined): string =>

@@ -22,9 +22,10 @@ export interface ReadOptions {
   readonly encoding?: (typeof ENCODINGS)[number];
   /** The name of a workbook's sheet. */
   readonly sheet?: string;
-  /** In a long table: the columns of tags and of values, and the quality codes of a good value. */
+  /** In a long table: the columns of tags and of values. */
   readonly tag?: string;
   readonly value?: string;
+  /** The codes in a quality column that mark a good value. */
   readonly good?: readonly string[];
   /** Called now and then with the share of the file read, from 0 to 1. */
   readonly onProgress?: (share: number) => void;

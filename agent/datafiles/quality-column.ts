@@ -1,9 +1,14 @@
+import { foldName } from './column-names.ts';
 import { NumberList } from './number-list.ts';
 import { FileProblem, quoted, tidy } from './sheet.ts';
 
 /** 192 to 219 are OPC's codes for good. */
 const GOOD = /^(?:good.*|ok|valid|normal|gut|(?:19[2-9]|2[01]\d)(?:\.0+)?|0xc0)$/;
 const BAD = /bad|uncertain|question|suspect|invalid|error|fail|fault|stale|time ?out|not good/;
+
+export function isGoodCode(cell: string | undefined): boolean {
+  return GOOD.test(foldName(tidy(cell)));
+}
 
 /** A historian's verdict on each reading. What a code means is settled from the whole column. */
 export class QualityColumn {
@@ -16,7 +21,7 @@ export class QualityColumn {
   }
 
   add(row: number, cell: string | undefined): void {
-    const code = tidy(cell).toLowerCase();
+    const code = tidy(cell);
     const index = this.#codes.get(code) ?? this.#codes.size;
     this.#codes.set(code, index);
     this.#rows.set(row, index);
@@ -24,8 +29,8 @@ export class QualityColumn {
 
   /** 1 for each row that is not good. `given` is the user's list of good codes. */
   finish(rows: number, given: readonly string[] | undefined, notes: string[]): Uint8Array {
-    const codes = [...this.#codes.keys()];
-    const good = given?.map((code) => code.trim().toLowerCase()) ?? this.#goodCodes(codes);
+    const codes = [...this.#codes.keys()].map(foldName);
+    const good = given?.map(foldName) ?? this.#goodCodes(codes);
     const isBad = codes.map((code) => code !== '' && !good.includes(code));
     const bad = Uint8Array.from(this.#rows.take(rows), (index) => Number(isBad[index]));
     const count = bad.reduce((sum, flag) => sum + flag, 0);
@@ -36,10 +41,10 @@ export class QualityColumn {
   }
 
   #goodCodes(codes: readonly string[]): string[] {
-    const known = codes.filter((code) => GOOD.test(code));
+    const known = codes.filter(isGoodCode);
     if (known.length > 0) return known;
     // 0 is good to some historians and bad to others.
-    const unknown = codes.filter((code) => code !== '' && !BAD.test(code));
+    const unknown = [...new Set(codes)].filter((code) => code !== '' && !BAD.test(code));
     if (unknown.length <= 1) return unknown;
     throw new FileProblem(
       `column ${quoted(this.#name)} holds ${listCodes(unknown)}. Say which of them mark a good value, as in --good ${quoted(unknown[0])}.`,

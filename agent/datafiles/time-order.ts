@@ -47,7 +47,7 @@ function reportConflicts(times: Float64Array, conflicting: Uint8Array, notes: st
   const finding = `${count} of ${times.length} rows repeat a time with other values, first at ${first}`;
   if (count > 2 && count > MOST_CONFLICTS * times.length) {
     throw new FileProblem(
-      `${finding}. If the times have lost their seconds, give the time between rows with --interval. If rows belong to different tags or machines, export a column for each.`,
+      `${finding}. If the times have lost their seconds, give the time between rows with --interval. If rows belong to different tags or machines, name the column that tells them apart with --tag.`,
     );
   }
   notes.push(`${finding}; the later row is kept. If the clocks went back then, give --timezone.`);

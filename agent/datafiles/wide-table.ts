@@ -4,9 +4,11 @@ import type { Layout } from './layout.ts';
 import { MOST_ROWS, MOST_VALUES } from './limits.ts';
 import { NumberColumn } from './number-column.ts';
 import type { ReadOptions, Selection } from './options.ts';
+import { QualityColumn } from './quality-column.ts';
 import { scanReadings } from './reading-rows.ts';
 import { FileProblem, quoted, type Sheet, tidy } from './sheet.ts';
 import { putInTimeOrder } from './time-order.ts';
+import { qualityColumnOf } from './wide-quality.ts';
 
 export interface Reading {
   readonly table: Table;
@@ -43,13 +45,20 @@ export async function readWideTable(
   const { names } = layout;
   const notes: string[] = [];
   const flagsAt = (selection.flags ?? []).map((name) => findColumn(name, names));
-  const inputsAt =
+  const candidatesAt =
     selection.columns?.map((name) => findColumn(name, names)) ??
     valueColumns(layout)
       .map((name) => names.indexOf(name))
       .filter((at) => !flagsAt.includes(at));
+  const gradesAt = new Map(candidatesAt.map((at) => [at, qualityColumnOf(at, layout)]));
+  const allGradesAt = new Set(gradesAt.values());
+  const inputsAt = selection.columns ? candidatesAt : candidatesAt.filter((at) => !allGradesAt.has(at));
   const positions = [...inputsAt, ...flagsAt];
   const columns = positions.map((at) => new NumberColumn(names[at]));
+  const graded = inputsAt.flatMap((input, index) => {
+    const at = gradesAt.get(input);
+    return at === undefined ? [] : [{ at, column: columns[index], quality: new QualityColumn(names[at]) }];
+  });
 
   const mostRows = Math.min(MOST_ROWS, Math.floor(MOST_VALUES / columns.length));
   const { times, isDated } = await scanReadings(sheet, layout, options, notes, (row, cells, line) => {
@@ -60,6 +69,7 @@ export async function readWideTable(
       );
     }
     for (let index = 0; index < columns.length; index++) columns[index].add(row, cells[positions[index]], line);
+    for (const { at, quality } of graded) quality.add(row, cells[at]);
     return 0;
   });
 
@@ -85,6 +95,12 @@ export async function readWideTable(
       notes,
     ),
   );
+  for (const { column, quality } of graded.filter(({ column }) => inputs.includes(column))) {
+    const readings = values[inputs.indexOf(column)];
+    for (const [row, isBad] of quality.finish(times.length, options.good, notes).entries()) {
+      if (isBad) readings[row] = Number.NaN;
+    }
+  }
   const ordered = putInTimeOrder({ times, values }, notes);
   return {
     table: {

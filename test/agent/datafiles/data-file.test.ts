@@ -1,25 +1,8 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readDataFile } from '../../../agent/datafiles/data-file.ts';
 import { InputError } from '../../../foundation/errors.ts';
 import { scratchFolder } from '../../rigs/picket.ts';
-
-type Options = Parameters<typeof readDataFile>[1];
-
-async function read(text: string | Uint8Array, options?: Options, folder = scratchFolder()) {
-  const path = join(folder, 'well.csv');
-  writeFileSync(path, text);
-  const { table, flags, notes } = await readDataFile(path, options);
-  return {
-    columns: table.columns,
-    times: Array.from(table.times, (time) => new Date(time).toISOString()),
-    values: table.values.map((column) => [...column]),
-    flags: flags.map((column) => [...column]),
-    notes: notes.join('\n'),
-  };
-}
+import { type Options, read } from './files.ts';
 
 const TIMES = ['2024-03-05T23:30:00.000Z', '2024-03-05T23:45:00.000Z', '2024-03-06T00:00:00.000Z'];
 const CLEAN = {

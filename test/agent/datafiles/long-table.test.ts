@@ -1,0 +1,106 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { scratchFolder } from '../../rigs/picket.ts';
+import { read } from './files.ts';
+
+const [A, B] = ['2024-03-05T10:00:00.000Z', '2024-03-05T10:10:00.000Z'];
+const READINGS = [
+  [A, 'level', 1.5],
+  [A, 'flow', 20],
+  [B, 'level', 2.5],
+  [B, 'flow', 30],
+] as const;
+const table = (header: string, row: (time: string, tag: string, value: number, at: number) => unknown[]) =>
+  [header, ...READINGS.map(([time, tag, value], at) => row(time, tag, value, at).join(','))].join('\n');
+const graded = (codes: unknown[]) =>
+  table('time,tag,value,quality', (time, tag, value, at) => [time, tag, value, codes[at]]);
+
+test.each([
+  ['time, tag and value', table('time,tag,value', (time, tag, value) => [time, tag, value])],
+  ['another order, with units', table('Value,Unit,TagName,DateTime', (time, tag, value) => [value, 'm', tag, time])],
+  ['unusual names', table('Zeit,Was,Zahl', (time, tag, value) => [time, tag, value])],
+  ['no header', table('', (time, tag, value) => [tag, time, value])],
+  [
+    'Wonderware',
+    table('DateTime,TagName,Value,vValue,Quality,OPCQuality', (time, tag, value) => [time, tag, value, value, 0, 192]),
+  ],
+  [
+    'Ignition',
+    table('tagpath,intvalue,floatvalue,dataintegrity,t_stamp', (time, tag, value) => [
+      tag,
+      ...(tag === 'flow' ? [value, 'NULL'] : ['NULL', value]),
+      192,
+      Date.parse(time),
+    ]),
+  ],
+])('a long table gives a column for each tag: %s', async (_, file) => {
+  expect(await read(file)).toMatchObject({
+    columns: ['level', 'flow'],
+    times: [A, B],
+    values: [
+      [1.5, 2.5],
+      [20, 30],
+    ],
+  });
+});
+
+test.each([[['Good', 'Good', 'Bad', 'good']], [[192, 192, 0, 216]], [['', '', 'Questionable', '']]])(
+  'a value that the historian doubts is missing: %j',
+  async (codes) => {
+    expect((await read(graded(codes))).values).toEqual([
+      [1.5, Number.NaN],
+      [20, 30],
+    ]);
+  },
+);
+
+test('quality codes that could mean either are asked about', async () => {
+  await expect(read(graded([0, 0, 1, 0]))).rejects.toThrow('--good');
+  expect((await read(graded([0, 0, 1, 0]), { good: ['0'] })).values[0]).toEqual([1.5, Number.NaN]);
+});
+
+test('a tag that changes its unit is refused', async () => {
+  const file = table('time,tag,value,unit', (time, tag, value) => [time, tag, value, time === A ? 'm' : 'ft']);
+  await expect(read(file)).rejects.toThrow(':4: "level" changes its unit');
+});
+
+test('the same tag on two devices makes two columns', async () => {
+  const file = table('time,device,point,value', (time, tag, value) => [
+    time,
+    tag === 'flow' ? 'p2' : 'p1',
+    'amps',
+    value,
+  ]);
+  expect((await read(file)).columns).toEqual(['p1.amps', 'p2.amps']);
+});
+
+test('a wide table with a column of words stays wide', async () => {
+  expect((await read(`time,value,state\n${A},1,idle\n${B},2,busy`)).columns).toEqual(['value']);
+  expect((await read(`time,sensor,level\n${A},1a,1\n${B},1a,2`)).columns).toEqual(['level']);
+});
+
+test('each tag passes through the repeated autumn hour by itself', async () => {
+  const rows = [1, 2].flatMap((value) => ['a', 'b'].map((tag) => `2024-10-27 02:30,${tag},${value}`));
+  expect(await read(['time,tag,value', ...rows].join('\n'), { timezone: 'Europe/Oslo' })).toMatchObject({
+    times: ['2024-10-27T00:30:00.000Z', '2024-10-27T01:30:00.000Z'],
+    values: [
+      [1, 2],
+      [1, 2],
+    ],
+  });
+});
+
+test('every reading lands under its tag and time, in whatever order the rows come', async () => {
+  const folder = scratchFolder();
+  const reading = fc.tuple(fc.nat(9), fc.constantFrom('LT-101', 'FT-7', 'amps'), fc.nat(1e6));
+  const readings = fc.uniqueArray(reading, { minLength: 1, selector: ([step, tag]) => step + tag });
+  const timeOf = (step: number) => new Date(Date.parse(A) + step * 1000).toISOString();
+  const property = fc.asyncProperty(readings, async (written) => {
+    const lines = written.map(([step, tag, value]) => [timeOf(step), tag, value].join(','));
+    const { columns, times, values } = await read(['time,tag,value', ...lines].join('\n'), {}, folder);
+    for (const [step, tag, value] of written)
+      expect(values[columns.indexOf(tag)][times.indexOf(timeOf(step))]).toBe(value);
+    expect(values.flat().filter(Number.isFinite)).toHaveLength(written.length);
+  });
+  await fc.assert(property, { seed: 1 });
+});
