@@ -56,6 +56,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     catalog,
     devices: config.polling.devices,
     alarms: desk.alarms,
+    lastSeq: () => readings.lastSeq(),
     stretches: (monitor) => desk.stretches.of(monitor),
     report: (type, message) => desk.report({ type, message }),
     states,
@@ -145,7 +146,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
       stopControl();
       await polling.stop();
       deriver.stop();
-      monitors.stop();
+      await monitors.stop();
       desk.stop();
       await Promise.all([modbusServer?.stop(), ...uplinks.map(({ link }) => link.stop())]);
       timekeeper.stop();

@@ -44,13 +44,14 @@ export function describeStatus(status: Status): string[] {
     `${counted(polls, 'poll')}, ${failed} failed, ${skipped} skipped`,
     problem ?? '',
   ]);
-  const monitors = status.monitors.map(({ name, kind, state, score, threshold }) => [
+  const monitors = status.monitors.map(({ name, kind, state, score, threshold, progress, detail }) => [
     name,
     kind,
-    state,
-    typeof score === 'number' && threshold > 0
+    state === 'learning' ? `learning, ${Math.floor(100 * (progress ?? 0))}%` : state,
+    typeof score === 'number' && threshold
       ? `score ${formatQuantity(score)}, threshold ${formatQuantity(threshold)}`
       : '',
+    detail ?? '',
   ]);
   const uplinks = status.uplinks.map(({ name, connected, backlog, problem, usage, telemetry }) => [
     name,
