@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Alarms } from '../../../agent/alarms/alarms.ts';
+import { openAlarmDesk } from '../../../agent/alarms/desk.ts';
 import { loadConfig } from '../../../agent/config/config.ts';
 import { startMonitors } from '../../../agent/monitors/monitors.ts';
 import { openStore } from '../../../agent/store/store.ts';
@@ -31,8 +31,10 @@ function site() {
     story: () => events.map(({ type, monitor }) => `${type} ${monitor}`),
     async start(configs = config.monitors) {
       store = await openStore(config.gateway, quietLog);
-      const alarms = new Alarms(store.journal, (event) => events.push(event));
-      monitors = startMonitors(configs, { catalog: config.catalog, devices, alarms, states: store.states, clock });
+      const { journal, states } = store;
+      const append = (draft) => events.push(journal.append(draft));
+      const { alarms } = openAlarmDesk({ standing: journal.standing, append, clock, states });
+      monitors = startMonitors(configs, { catalog: config.catalog, devices, alarms, states, clock });
     },
     feed(seconds, level, temp = 20, problem = undefined) {
       for (let second = 0; second < seconds; second++) {
