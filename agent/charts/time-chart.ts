@@ -24,6 +24,7 @@ export interface TimeChart {
 const FONT = '11px system-ui, sans-serif';
 /** A score this many times its threshold would flatten the rest, so the axis turns logarithmic. */
 const WIDE_RANGE = 20;
+const MOST_POWER_TICKS = 5;
 
 const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
@@ -72,6 +73,14 @@ function drawThreshold(plot: uPlot, threshold: number): void {
   ctx.restore();
 }
 
+/** For the logarithmic axis: zero and a few powers of ten, where uPlot would crowd in every digit. */
+function powerTicks(plot: uPlot, _axis: number, _low: number, high: number): number[] {
+  const first = Math.round(Math.log10(plot.scales.y.asinh ?? 1));
+  const powers = Math.floor(Math.log10(high)) - first + 1;
+  const stride = Math.max(1, Math.ceil(powers / MOST_POWER_TICKS));
+  return [0, ...Array.from({ length: Math.ceil(powers / stride) }, (_, at) => 10 ** (first + at * stride))];
+}
+
 function valueScale(values: Trace['values'], threshold?: number): uPlot.Scale {
   if (threshold === undefined) return { range: (_plot, low, high) => uPlot.rangeNum(low ?? 0, high ?? 1, 0.1, true) };
   const isWide = threshold > 0 && values.some((value) => value !== null && value > WIDE_RANGE * threshold);
@@ -107,6 +116,8 @@ export function timeChart(holder: HTMLElement, plan: ChartPlan): TimeChart {
     if (select.width < 5) return;
     plan.onZoom({ from: posToVal(select.left, 'x'), to: posToVal(select.left + select.width, 'x') });
   };
+  const scale = valueScale(values, threshold);
+  const valueTicks = scale.asinh ? { splits: powerTicks, filter: (_plot: uPlot, ticks: number[]) => ticks } : {};
   const options: uPlot.Options = {
     ...size(),
     ms: 1,
@@ -114,10 +125,10 @@ export function timeChart(holder: HTMLElement, plan: ChartPlan): TimeChart {
     legend: { show: false },
     padding: [8, 16, 0, 0],
     cursor: { y: false, sync: { key: 'time' }, drag: { setScale: false }, bind: { dblclick: () => null } },
-    scales: { x: { min: plan.span.from, max: plan.span.to }, y: valueScale(values, threshold) },
+    scales: { x: { min: plan.span.from, max: plan.span.to }, y: scale },
     axes: [
       { ...axis, size: 42, space: 84, values: timeLabels },
-      { ...axis, size: 58, space: 24, values: (_plot, ticks) => ticks.map(valueLabel) },
+      { ...axis, ...valueTicks, size: 58, space: 24, values: (_plot, ticks) => ticks.map(valueLabel) },
     ],
     series: [{}, { stroke, width: 1.25, points: { show: false, filter: lone, size: 4, fill: stroke } }],
     hooks: {

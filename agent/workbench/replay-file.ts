@@ -36,7 +36,11 @@ export interface ReplayedFile {
 
 /** Finds the subject's inputs in a data file, refuses the wrong ones, and replays the rest. */
 export async function replayFile(path: string, subject: Subject, options: ReplayFileOptions): Promise<ReplayedFile> {
-  const file = await openDataFile(path, { ...readOptionsOf(options), onProgress: progressOf(`Reading ${path}`) });
+  const file = await openDataFile(path, {
+    ...readOptionsOf(options),
+    assumedInterval: subject.model.interval,
+    onProgress: progressOf(`Reading ${path}`),
+  });
   const source = { ...file, path };
   const notes: string[] = [];
   const inputs = subject.inputs.map(({ name }) => name);

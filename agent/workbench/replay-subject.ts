@@ -5,8 +5,10 @@ import { suggest } from '../../foundation/suggestion.ts';
 import type { Model } from '../../models/model.ts';
 import { decodeModel, MOST_MODEL_BYTES } from '../../models/model-file.ts';
 import type { InputLabel } from '../../models/pipeline/contract.ts';
+import { readGateway } from '../config/gateway.ts';
 import { readPoints } from '../config/points.ts';
 import { YamlSource } from '../config/yaml-source.ts';
+import { modelInUse } from '../learning/learnt-files.ts';
 import { readMonitors } from '../monitors/section.ts';
 
 export interface SubjectOptions {
@@ -39,16 +41,25 @@ export function loadSubject({ model: modelPath, monitor: name, config }: Subject
 function loadMonitor(path: string, name: string): Subject {
   const source = new YamlSource(path);
   const { catalog } = readPoints(source);
+  const gateway = readGateway(source);
   const monitors = source.finish(readMonitors(source, catalog));
   const monitor = monitors.find((candidate) => candidate.name === name);
   if (!monitor) {
     const names = monitors.map((other) => other.name);
     throw new InputError(`${path} has no monitor "${name}". ${suggest(name, names)}`);
   }
+  const { dataDir } = source.finish(gateway);
+  const { model, path: learntFile } = modelInUse(dataDir, monitor);
+  if (!model) {
+    throw new InputError(
+      `Monitor "${name}" has no model in ${dataDir} yet. Let it finish learning, or copy its model from the gateway and use --model.`,
+    );
+  }
   const modelFile = source.peek(['monitors', name, 'model']);
+  const givenFile = modelFile === undefined ? undefined : resolve(dirname(path), String(modelFile));
   return {
-    model: monitor.model,
+    model,
     inputs: monitor.inputs.map((point) => catalog.get(point)),
-    paths: modelFile === undefined ? [path] : [path, resolve(dirname(path), String(modelFile))],
+    paths: [path, givenFile, learntFile].filter((file) => file !== undefined),
   };
 }

@@ -6,7 +6,8 @@ import { matchNames } from '../datafiles/column-names.ts';
 import type { ReadOptions } from '../datafiles/options.ts';
 import { openZone } from '../datafiles/time-zone.ts';
 
-export function readOptionsOf({ time, interval, dateOrder, timezone, decimal, missing }: DataOptions): ReadOptions {
+export function readOptionsOf(options: DataOptions): ReadOptions {
+  const { time, interval, dateOrder, timezone, decimal, missing, encoding, sheet, tag, value, good } = options;
   // Refuses a misspelt zone before a long read, and whether or not this file needs one.
   if (timezone !== undefined) openZone(timezone);
   return {
@@ -14,6 +15,11 @@ export function readOptionsOf({ time, interval, dateOrder, timezone, decimal, mi
     dateOrder,
     timezone,
     decimal,
+    encoding,
+    sheet,
+    tag,
+    value,
+    good,
     interval: interval === undefined ? undefined : intervalOf(interval),
     missing: missing === undefined ? undefined : sentinelsOf(missing),
   };
