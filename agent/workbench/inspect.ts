@@ -26,9 +26,7 @@ const GAP_INTERVALS = 1.5;
 const DIGITS = 7;
 
 export async function inspectFile(path: string, options: InspectOptions): Promise<void> {
-  const { encoding, sheet, tag, value, good } = options;
-  const onProgress = progressOf(`Reading ${path}`);
-  const file = await openDataFile(path, { encoding, sheet, tag, value, good, ...readOptionsOf(options), onProgress });
+  const file = await openDataFile(path, { ...readOptionsOf(options), onProgress: progressOf(`Reading ${path}`) });
   const chosen = options.columns === undefined ? undefined : columnList(options.columns, file.columns);
   const { table, notes, isDated } = await file.read({ columns: chosen, keepsEmpty: true });
   const rows = table.times.length;
