@@ -44,7 +44,7 @@ function thinned<Item>(items: readonly Item[], most: number): readonly Item[] {
 /** Its `spread` is the least that will be believed. */
 function channelOf(rows: readonly Float64Array[], input: number): Channel {
   const sorted = sortedFinite(rows.map((values) => values[input]));
-  if (sorted.length === 0) return { centre: 0, scale: 1, low: 0, high: 0, spread: Number.MAX_VALUE, worth: 0 };
+  if (sorted.length === 0) return { centre: 0, scale: 0, low: 0, high: 0, spread: Number.MAX_VALUE, worth: 0 };
   const resolution = resolutionOf(sorted);
   const [low, high] = [quantile(sorted, 0.01), quantile(sorted, 0.99)];
   const bulk = (quantile(sorted, 0.95) - quantile(sorted, 0.05)) / (2 * NORMAL_90);
@@ -123,7 +123,7 @@ export function fit(allRows: readonly Row[], settings: Settings, { inputs, seed 
   const later = spreadsOf(predict, rows.slice(examples.split), everyInput);
   const spreads = channels.map(({ spread }, input) => Math.max(spread, earlier[input], later[input]));
   function worthOf(input: number): number {
-    if (target === undefined) return 0;
+    if (target === undefined || input === target || channels[input].scale === 0) return 0;
     const [without] = spreadsOf(predict, rows, [target], input);
     return without > spreads[target] ? Math.sqrt(without * without - spreads[target] * spreads[target]) : 0;
   }

@@ -7,7 +7,8 @@ export const MOST_UNITS = 256;
 
 const channelSchema = z.strictObject({
   centre: z.number(),
-  scale: z.number().positive(),
+  /** 0 for an input that had no reading to learn from, which is then always hidden. */
+  scale: z.number().nonnegative(),
   /** The network is shown nothing outside these, so it cannot follow a wild reading. */
   low: z.number(),
   high: z.number(),
@@ -72,6 +73,7 @@ export function architectureOf(shape: Shape, inputCount: number): Architecture {
 
 /** A reading as the network sees it. */
 export function standardised(value: number, { centre, scale, low, high }: Channel): number {
+  if (scale === 0) return NaN;
   return (Math.min(high, Math.max(low, value)) - centre) / scale;
 }
 

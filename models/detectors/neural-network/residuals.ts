@@ -23,6 +23,8 @@ export class Residuals implements Detector<ResidualState> {
   private readonly parameters: Parameters;
   private readonly threshold: number;
   private readonly predict: Predictor;
+  /** How many of the latest row's inputs are missing, of those that the network knows. */
+  private missing = 0;
 
   constructor(parameters: Parameters, { threshold, state }: DetectorContext<ResidualState>) {
     const blank = (): Float64Array => new Float64Array(parameters.channels.length).fill(NaN);
@@ -36,7 +38,11 @@ export class Residuals implements Detector<ResidualState> {
   score({ values }: Row): number {
     this.state.values.set(values);
     this.state.expected.set(this.predict(values));
-    const { target } = this.parameters;
+    const { channels, target } = this.parameters;
+    this.missing = 0;
+    for (let input = 0; input < channels.length; input++) {
+      if (Number.isNaN(values[input]) && channels[input].scale > 0) this.missing++;
+    }
     return target === undefined ? this.scoreAll() : this.scoreTarget(target);
   }
 
@@ -55,6 +61,8 @@ export class Residuals implements Detector<ResidualState> {
     for (let input = 0; input < channels.length; input++) {
       if (Number.isNaN(values[input])) variance += channels[input].worth ** 2;
     }
+    // Drivers may stand in for each other, so the loss of several can cost everything.
+    if (this.missing > 1) variance = Math.max(variance, channels[target].scale ** 2);
     const score = Math.min(LARGEST_SCORE, Math.abs(values[target] - expected[target]) / Math.sqrt(variance));
     for (let input = 0; input < channels.length; input++) {
       const isBlamed = input === target || (channels[input].worth > 0 && this.isOutOfRange(input));
@@ -104,7 +112,10 @@ export class Residuals implements Detector<ResidualState> {
 
   private residual(input: number, expected: Float64Array): number {
     const distance = Math.abs(this.state.values[input] - expected[input]);
-    return Math.min(LARGEST_SCORE, distance / this.parameters.channels[input].spread);
+    const { spread, scale } = this.parameters.channels[input];
+    // The network learnt to do without one input. The loss of more pulls its outputs towards the centre.
+    const doubt = this.missing > 1 ? (scale * this.missing) / expected.length : 0;
+    return Math.min(LARGEST_SCORE, distance / (spread + doubt));
   }
 
   private isOutOfRange(input: number): boolean {
