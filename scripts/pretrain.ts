@@ -1,5 +1,6 @@
 // Rebuilds the shipped models from the seeded plants, byte for byte. Takes another output folder as its argument.
 import { join } from 'node:path';
+import { Bridge, GAUGES } from '../drivers/simulator/bridge/plant.ts';
 import { PumpStation } from '../drivers/simulator/pump-station/plant.ts';
 import { DAY, MINUTE } from '../foundation/duration.ts';
 import type { Model } from '../models/model.ts';
@@ -27,7 +28,23 @@ function pumpStationLevel(): Model {
   return model;
 }
 
-const MODELS = { 'pump-station-level.model': pumpStationLevel };
+/** A whole year, so that the model has seen every season. */
+function bridgeStrain(): Model {
+  const every = 10 * MINUTE;
+  const bridge = new Bridge(SEED, START);
+  const times = Float64Array.from({ length: (365 * DAY) / every }, (_, row) => START + row * every);
+  const values = GAUGES.map(() => new Float64Array(times.length));
+  times.forEach((time, row) => {
+    bridge.advanceTo(time);
+    for (const [gauge, strain] of bridge.strains.entries()) values[gauge][row] = strain;
+  });
+  const table = { columns: GAUGES.map(({ name }) => `strain.${name}`), times, values };
+  const { model, notes } = train([{ table }], { kind: 'robust-regression', settings: { falseAlarmsPerMonth: 0.1 } });
+  for (const note of notes) console.error(note);
+  return model;
+}
+
+const MODELS = { 'bridge-strain.model': bridgeStrain, 'pump-station-level.model': pumpStationLevel };
 
 const folder = process.argv[2] ?? join(ROOT, 'models/pretrained');
 for (const [name, build] of Object.entries(MODELS)) {

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Frame } from '../../drivers/frame.ts';
 import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
+import { type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { type Agent, startAgent } from '../agent.ts';
 import type { Event } from '../alarms/event.ts';
 import { readAsset } from '../assets.ts';
@@ -13,7 +14,8 @@ import { pacedClock } from './paced-clock.ts';
 import { type Receiver, startReceiver } from './receiver.ts';
 import type { Simulation, Site } from './site.ts';
 
-const STRIDES_PER_POLL = 12;
+/** A small part of any device's timeout, so that a reply has several turns of the event loop to come in. */
+const STRIDE: Milliseconds = 5 * SECOND;
 const POLLS_PER_LINE = 5;
 
 /** The real agent between a simulated site and a simulated office, with what each end has seen. */
@@ -33,7 +35,7 @@ export interface Stage {
 
 /** Whatever is started is left on `cleanup`. */
 export async function setStage(site: Site, cleanup: AsyncDisposableStack): Promise<Stage> {
-  const clock = pacedClock(site.start, site.speed, site.every / STRIDES_PER_POLL);
+  const clock = pacedClock(site.start, site.speed, STRIDE);
   cleanup.defer(clock.stop);
   const narrator = stdoutNarrator(clock);
   const journalled: Event[] = [];

@@ -1,13 +1,14 @@
+import { bridgeResponder } from '../../drivers/simulator/bridge/instruments.ts';
+import { Bridge, type BridgeFault } from '../../drivers/simulator/bridge/plant.ts';
 import type { Responder } from '../../drivers/simulator/modbus/responder.ts';
 import { stationResponder } from '../../drivers/simulator/pump-station/instruments.ts';
 import { PumpStation, type StationFault } from '../../drivers/simulator/pump-station/plant.ts';
-import type { Site } from '../demo/site.ts';
 
 /** What lies behind a site's instruments. */
 export interface Plant {
   /** The effect of each fault, by name. */
   readonly faults: Readonly<Record<string, string>>;
-  start(seed: number, faults: readonly string[], now: () => number): Responder;
+  start(seed: number, time: number, faults: readonly string[], now: () => number): Responder;
 }
 
 const STATION_FAULTS: Readonly<Record<StationFault, string>> = {
@@ -17,24 +18,27 @@ const STATION_FAULTS: Readonly<Record<StationFault, string>> = {
   'radar-no-echo': 'The radar reports NaN',
 };
 
-/** A site that is not named here runs as in the demo, with the demo's seed and its one fault. */
-export function plantOf(name: string, site: Site): Plant {
-  if (name === 'pump-station') {
-    return {
-      faults: STATION_FAULTS,
-      start(seed, faults, now) {
-        const station = new PumpStation(seed, site.start);
-        for (const fault of faults) station.faults.add(fault as StationFault);
-        return stationResponder(station, now);
-      },
-    };
-  }
-  return {
-    faults: { breakdown: 'The fault that the demo causes' },
-    start(_seed, faults, now) {
-      const simulation = site.simulate(now);
-      if (faults.length > 0) simulation.breakDown();
-      return simulation.respond;
+const BRIDGE_FAULTS: Readonly<Record<BridgeFault, string>> = {
+  'stiffness-loss': 'Span 2 loses 8% of its stiffness over three hours',
+  'gauge-frozen': 'The gauge on span 1 repeats one strain',
+};
+
+/** By the name of the site. */
+export const PLANTS: Readonly<Record<string, Plant>> = {
+  'pump-station': {
+    faults: STATION_FAULTS,
+    start(seed, time, faults, now) {
+      const station = new PumpStation(seed, time);
+      for (const fault of faults) station.faults.add(fault as StationFault);
+      return stationResponder(station, now);
     },
-  };
-}
+  },
+  bridge: {
+    faults: BRIDGE_FAULTS,
+    start(seed, time, faults, now) {
+      const bridge = new Bridge(seed, time);
+      for (const fault of faults) bridge.faults.add(fault as BridgeFault);
+      return bridgeResponder(bridge, now);
+    },
+  },
+};

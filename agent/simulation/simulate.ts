@@ -8,7 +8,7 @@ import { stopSignal } from '../cli/stop-signal.ts';
 import { fastClock } from '../clock.ts';
 import { SITES } from '../demo/sites.ts';
 import { listFaults, parseFaults } from './fault-options.ts';
-import { plantOf } from './plants.ts';
+import { PLANTS } from './plants.ts';
 import { pollingConfig, unitIdsOf } from './polling-config.ts';
 import { type Endpoint, oneOf, readSettings, type Settings, type SimulateOptions } from './settings.ts';
 
@@ -23,7 +23,7 @@ interface Service {
 export async function simulate(typedSite: string, options: SimulateOptions): Promise<void> {
   const name = oneOf('site', typedSite, Object.keys(SITES));
   const site = await SITES[name]();
-  const plant = plantOf(name, site);
+  const plant = PLANTS[name];
   if (options.listFaults) return printLines(listFaults(plant.faults));
 
   const settings = readSettings(options);
@@ -42,7 +42,7 @@ export async function simulate(typedSite: string, options: SimulateOptions): Pro
   }
   const server = new ModbusServer({
     link,
-    respond: plant.start(seed, faults.plant, fastClock(site.start, settings.speed).steady),
+    respond: plant.start(seed, site.start, faults.plant, fastClock(site.start, settings.speed).steady),
     faults: faults.bus,
     seed,
     wire: settings.isPaced ? { baud, characterBits: parity === 'none' ? 10 : 11 } : undefined,

@@ -31,3 +31,10 @@ test('a misspelt site gets a suggestion', async () => {
   const outcome = await picket(['demo', 'pumpstation']);
   expect(outcome).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "pump-station"?') });
 });
+
+test('the bridge demo raises one alarm, which names the cracked span', async () => {
+  const { code, stdout, stderr } = await picket(['demo', 'bridge']);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toMatch(/°C .* µε.*link drops.*crack.*ALARM +girder: strain\.span2 .*link returns.*OFFICE.*1 of 1/s);
+  expect(stdout.match(/ALARM/g)).toHaveLength(1);
+});
