@@ -1,5 +1,5 @@
 import { inflateRawSync } from 'node:zlib';
-import { MOST_VALUES, MOST_WORKBOOK_BYTES, MOST_WORKBOOK_PARTS } from './limits.ts';
+import { MOST_VALUES, MOST_WORKBOOK_BYTES, MOST_WORKBOOK_PARTS, MOST_WORKBOOK_ROWS } from './limits.ts';
 import { FileProblem } from './sheet.ts';
 
 const ZIP_ENTRY = Buffer.from('PK\x03\x04');
@@ -24,7 +24,7 @@ export function checkWorkbookSize(zip: Buffer): void {
       ? inflateWithin(zip.subarray(start), room)
       : zip.subarray(start, nextEntry < 0 ? undefined : nextEntry);
     room -= Math.max(statedSize, part.length);
-    if (spannedCells(part.toString('latin1')) > MOST_VALUES) throw workbookTooLarge();
+    checkExtent(part.toString('latin1'));
   }
 }
 
@@ -36,8 +36,8 @@ function inflateWithin(packed: Buffer, maxOutputLength: number): Buffer {
   }
 }
 
-/** Rows times columns up to the furthest cell, since the library pads every row to that width. */
-function spannedCells(xml: string): number {
+/** Counts cells up to the furthest cell, since the library pads every row to that width. */
+function checkExtent(xml: string): void {
   let rows = 0;
   let columns = 1;
   for (const [, letters, row] of xml.matchAll(/\sr=["']([A-Z]*)(\d+)/g)) {
@@ -45,10 +45,12 @@ function spannedCells(xml: string): number {
     for (const letter of letters) column = 26 * column + Number.parseInt(letter, 36) - 9;
     columns = Math.max(columns, column);
     rows = Math.max(rows, Number(row));
+    if (rows > MOST_WORKBOOK_ROWS || rows * columns > MOST_VALUES) throw workbookTooLarge();
   }
-  return rows * columns;
 }
 
 export function workbookTooLarge(): FileProblem {
-  return new FileProblem('the workbook unpacks to more than 256 MiB or 100 million cells. Save the sheet as CSV.');
+  return new FileProblem(
+    'the workbook is over 300,000 rows, 100 million cells or 256 MiB unpacked. Save the sheet as CSV.',
+  );
 }

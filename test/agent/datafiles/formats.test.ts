@@ -43,7 +43,8 @@ describe('a workbook', () => {
   test('is refused if it would fill the memory', async () => {
     await expect(read(zip({ 'a.xml': Buffer.alloc(257 * 2 ** 20) }, 10))).rejects.toThrow('256 MiB');
     await expect(read(zip({ 'a.xml': '' }, 2 ** 31))).rejects.toThrow('256 MiB');
-    await expect(read(zip({ 'a.xml': '<c r="XFD1048576"/>' }))).rejects.toThrow('million cells');
+    await expect(read(zip({ 'a.xml': '<c r="XFD10000"/>' }))).rejects.toThrow('million cells');
+    await expect(read(zip({ 'a.xml': '<row r="300001"/>' }))).rejects.toThrow('300,000 rows');
   });
 });
 
