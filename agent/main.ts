@@ -21,17 +21,25 @@ function report(error: unknown): number {
   return error instanceof InputError ? BAD_INPUT : FAILED;
 }
 
+let isLeaving = false;
+
+/** `process.exit()` can deadlock with a compile that V8 has under way, so the program first gets a chance to run out. */
+function leave(code: () => number): void {
+  if (isLeaving) return;
+  isLeaving = true;
+  process.exitCode = code();
+  process.stdout.write('', () => setTimeout(() => process.exit(), 500).unref());
+}
+
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader such as `head` has seen enough.
-  if (error.code === 'EPIPE') process.exit(0);
-  process.exit(report(new OperationError(`Cannot write the output: ${systemReason(error)}.`)));
+  leave(() =>
+    error.code === 'EPIPE' ? 0 : report(new OperationError(`Cannot write the output: ${systemReason(error)}.`)),
+  );
 });
 // A closed or full log must not stop the agent.
 process.stderr.on('error', () => {});
 
 createProgram()
   .parseAsync(process.argv)
-  .catch((error: unknown) => {
-    const code = report(error);
-    process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
-  });
+  .catch((error: unknown) => leave(() => report(error)));
