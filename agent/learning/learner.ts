@@ -176,6 +176,7 @@ export class Learner {
       if (this.#isShort) return `training waits until ${formatDuration(learn)} of usable readings are stored`;
       return this.#isDue() ? 'training' : undefined;
     }
+    if (this.#parts.alarms.stands(this.#config.name)) return 'learns nothing while its alarm stands';
     if (watched < learn) return `${formatDuration(learn - watched)} of readings still to watch`;
     if (running >= this.#neededRunning) return 'training';
     const left = formatDuration(this.#neededRunning - running);

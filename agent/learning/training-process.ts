@@ -6,6 +6,8 @@ import { trainFromStore } from './train-from-store.ts';
 /** Reads a job from stdin, and writes its progress and outcome to stdout. */
 export async function serveJob(): Promise<void> {
   const agent = process.ppid;
+  // Ctrl-C and systemd signal the whole group. The agent then ends this process, and knows that nothing failed.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
   const send = (message: Message): void => void process.stdout.write(`${JSON.stringify(message)}\n`);
   let reportedAt = 0;
   const outcome = trainFromStore((await json(process.stdin)) as Job, (share) => {

@@ -29,7 +29,7 @@ export class WatchedTime implements Watched {
     const hasGate = !Number.isNaN(gate);
     if (hasGate && gate !== 0 && !this.#isRunning) this.starts++;
     if (hasGate) this.#isRunning = gate !== 0;
-    if (this.#isRunning ? values.every(Number.isNaN) : !hasGate) return;
+    if (values.every(Number.isNaN) && (this.#isRunning || !hasGate)) return;
     const pause = time - this.#seenAt;
     this.#seenAt = time;
     if (!(pause > 0 && pause <= this.#longestPause)) return;
