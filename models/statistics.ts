@@ -1,10 +1,16 @@
-/** The finite values, in rising order. */
-export function sortedFinite(values: ArrayLike<number>): Float64Array {
+import { type Row, valueIn } from './detectors/detector.ts';
+
+export function finiteOf(values: ArrayLike<number>): Float64Array {
   const finite = new Float64Array(values.length);
   let count = 0;
   for (let index = 0; index < values.length; index++)
     if (Number.isFinite(values[index])) finite[count++] = values[index];
-  return finite.subarray(0, count).sort();
+  return finite.subarray(0, count);
+}
+
+/** The finite values, in rising order. */
+export function sortedFinite(values: ArrayLike<number>): Float64Array {
+  return finiteOf(values).sort();
 }
 
 /** Linear interpolation between ranks, as numpy does by default. NaN if there are no values. */
@@ -21,7 +27,10 @@ export function mean(values: Float64Array): number {
 
 /** The smallest step that the sensor is seen to take. For one that never moved, a guess from its size. */
 export function resolutionOf(values: ArrayLike<number>): number {
-  const sorted = sortedFinite(values);
+  return resolutionOfSorted(sortedFinite(values));
+}
+
+export function resolutionOfSorted(sorted: Float64Array): number {
   const size = Math.abs(quantile(sorted, 0.5)) || 1;
   let finest = Infinity;
   for (let rank = 1; rank < sorted.length; rank++) {
@@ -31,9 +40,15 @@ export function resolutionOf(values: ArrayLike<number>): number {
   return Number.isFinite(finest) ? finest : 1e-3 * size;
 }
 
+export function countOf(values: Float64Array, matches: (value: number) => boolean): number {
+  let count = 0;
+  for (let index = 0; index < values.length; index++) if (matches(values[index])) count++;
+  return count;
+}
+
 /** One input's value in each row. */
-export function columnOf(rows: readonly { readonly values: Float64Array }[], input: number): Float64Array {
+export function columnOf(rows: readonly Row[], input: number): Float64Array {
   const column = new Float64Array(rows.length);
-  for (let row = 0; row < rows.length; row++) column[row] = rows[row].values[input];
+  for (let row = 0; row < rows.length; row++) column[row] = valueIn(rows[row], input);
   return column;
 }

@@ -1,6 +1,6 @@
 import { DAY, formatDuration, type Milliseconds } from '../../foundation/duration.ts';
 import { formatQuantity } from '../../foundation/quantity.ts';
-import { mean, quantile, sortedFinite } from '../statistics.ts';
+import { finiteOf, mean, quantile, sortedFinite } from '../statistics.ts';
 
 const MONTH: Milliseconds = 30 * DAY;
 /** Neighbouring scores are alike, so only the largest of each block counts as an observation. */
@@ -15,11 +15,16 @@ const BULK_SHARE = 0.75;
 /** Few excesses say little of the shape: it is drawn towards the exponential as if by this many more, and capped. */
 const SHAPE_PRIOR = 20;
 const HEAVIEST_SHAPE = 0.3;
+/** Fewer blocks than this show the bulk of the scores, but no tail. */
+const FEWEST_TAIL_BLOCKS = 30;
+/** The least threshold gives way once the held-out rows are long enough to hold this many of the false alarms allowed. */
+const TELLING_ALARMS = 2;
 
 export interface Budget {
   readonly falseAlarmsPerMonth: number;
   readonly interval: Milliseconds;
   readonly leastThreshold: number;
+  readonly scalesItself?: boolean;
 }
 
 export interface Calibration {
@@ -55,8 +60,8 @@ function tailLevel(sorted: Float64Array, chance: number): number {
 
 /** The threshold that healthy data passes as seldom as the budget allows, from the scores of held-out rows. */
 export function calibrate(heldOutScores: Float64Array, budget: Budget): Calibration {
-  const { falseAlarmsPerMonth, interval, leastThreshold } = budget;
-  const scores = heldOutScores.filter(Number.isFinite);
+  const { falseAlarmsPerMonth, interval, leastThreshold, scalesItself } = budget;
+  const scores = finiteOf(heldOutScores);
   if (scores.length === 0) {
     return {
       threshold: leastThreshold,
@@ -77,14 +82,18 @@ export function calibrate(heldOutScores: Float64Array, budget: Budget): Calibrat
 
   const wantedRows = MONTH / falseAlarmsPerMonth / interval;
   const supportedRows = FURTHEST_EXTRAPOLATION * scores.length;
+  const hasTail = !scalesItself || maxima.length >= FEWEST_TAIL_BLOCKS;
   if (wantedRows > supportedRows) {
     const rate = `${formatQuantity(falseAlarmsPerMonth)} false alarm${falseAlarmsPerMonth === 1 ? '' : 's'} a month`;
     const needed = formatDuration((2 * wantedRows * interval) / FURTHEST_EXTRAPOLATION);
     notes.push(
-      `The history is too short to promise ${rate}: it supports at most one in ${formatDuration(supportedRows * interval)}, and the threshold is set for that. Train on ${needed} or more.`,
+      `The history is too short to promise ${rate}: it supports at most one in ${formatDuration(supportedRows * interval)}, and the threshold ${hasTail ? 'is set for that' : 'is a default'}. Train on ${needed} or more.`,
     );
   }
   const chance = blockLength / Math.min(wantedRows, supportedRows);
   const supportedFalseAlarmsPerMonth = Math.max(falseAlarmsPerMonth, MONTH / (supportedRows * interval));
-  return { threshold: Math.max(leastThreshold, tailLevel(healthy, chance)), supportedFalseAlarmsPerMonth, notes };
+  const level = hasTail ? tailLevel(healthy, chance) : quantile(healthy, 0.5);
+  const allowedAlarms = scores.length / wantedRows;
+  const floor = leastThreshold * Math.min(1, TELLING_ALARMS / allowedAlarms);
+  return { threshold: Math.max(floor, level), supportedFalseAlarmsPerMonth, notes };
 }

@@ -9,6 +9,12 @@ export interface Row {
   readonly steps: number;
   /** NaN for a missing input. */
   readonly values: Float64Array;
+  /** The same as `values[input]`, and quicker on the rows that `fit` is given, which make `values` on demand. */
+  value?(input: number): number;
+}
+
+export function valueIn(row: Row, input: number): number {
+  return row.value ? row.value(input) : row.values[input];
 }
 
 /** Scores rows, each from earlier ones only. Thresholding and alarming are the pipeline's. */
@@ -53,8 +59,10 @@ interface KindBase<Settings, Parameters> {
 export interface LearningKind<Settings = unknown, Parameters = unknown, State = unknown>
   extends KindBase<Settings, Parameters> {
   readonly learns: true;
-  /** A short, calm history says little of the future, so calibration goes no lower than this. */
+  /** A short, calm history says little of the future, so only a long one takes the threshold below this. */
   readonly leastThreshold: number;
+  /** Its scores are already scaled to `leastThreshold`, which is then a better guess than a tail fitted to a few rows. */
+  readonly scalesItself?: boolean;
   /** The fewest rows that `fit` can use. */
   leastRows(settings: Settings, interval: Milliseconds): number;
   fit(rows: readonly Row[], settings: Settings, context: FitContext): Parameters;

@@ -4,10 +4,24 @@ import { auto } from './auto/auto.ts';
 import type { Kind } from './detector.ts';
 import { discord } from './discord/discord.ts';
 import { limit } from './limit.ts';
+import { movingPca } from './moving-pca/index.ts';
+import { neuralNetwork } from './neural-network/index.ts';
+import { oneClassSvm } from './one-class-svm/index.ts';
+import { robustRegression } from './robust-regression/index.ts';
 import { sensorCheck } from './sensor-check/sensor-check.ts';
 import { state } from './state.ts';
 
-export const KINDS: readonly Kind[] = [limit, state, sensorCheck, discord, auto];
+export const KINDS: readonly Kind[] = [
+  limit,
+  state,
+  sensorCheck,
+  discord,
+  movingPca,
+  robustRegression,
+  oneClassSvm,
+  neuralNetwork,
+  auto,
+];
 
 export const DEFAULT_KIND: string = auto.name;
 

@@ -1,5 +1,5 @@
 import type { InputLabel } from '../pipeline/contract.ts';
-import type { Detector, Row } from './detector.ts';
+import { type Detector, type Row, valueIn } from './detector.ts';
 
 /** Scores one input by itself. */
 export interface InputScorer<State> {
@@ -51,26 +51,30 @@ export function perInput<State>(
 
 /** One input's good readings, each with the intervals since the one before. */
 export interface Series {
-  readonly values: number[];
-  readonly steps: number[];
+  readonly values: Float64Array;
+  readonly steps: Float64Array;
   /** The most rows in a row that held only other inputs. */
   readonly longestAbsence: number;
 }
 
 export function seriesOf(rows: readonly Row[], input: number): Series {
-  const series = { values: [] as number[], steps: [] as number[], longestAbsence: 0 };
-  let steps = Infinity;
+  const values = new Float64Array(rows.length);
+  const steps = new Float64Array(rows.length);
+  let count = 0;
+  let elapsed = Infinity;
   let absentRows = 0;
+  let longestAbsence = 0;
   for (const row of rows) {
-    steps += row.steps;
-    if (Number.isNaN(row.values[input])) {
-      series.longestAbsence = Math.max(series.longestAbsence, ++absentRows);
+    const value = valueIn(row, input);
+    elapsed += row.steps;
+    if (Number.isNaN(value)) {
+      longestAbsence = Math.max(longestAbsence, ++absentRows);
       continue;
     }
-    series.values.push(row.values[input]);
-    series.steps.push(steps);
-    steps = 0;
+    values[count] = value;
+    steps[count++] = elapsed;
+    elapsed = 0;
     absentRows = 0;
   }
-  return series;
+  return { values: values.subarray(0, count), steps: steps.subarray(0, count), longestAbsence };
 }

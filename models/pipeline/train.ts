@@ -1,7 +1,7 @@
 import { formatDuration, MINUTE, type Milliseconds } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
 import { calibrate } from '../calibration/threshold.ts';
-import type { Kind, LearningKind, Row } from '../detectors/detector.ts';
+import { type Kind, type LearningKind, type Row, valueIn } from '../detectors/detector.ts';
 import { kindNamed } from '../detectors/kinds.ts';
 import type { Model, ModelGate } from '../model.ts';
 import { MOST_INPUTS } from '../model-file.ts';
@@ -72,7 +72,7 @@ function checkEnoughRows(
   interval: Milliseconds,
 ): void {
   inputs.forEach((name, input) => {
-    const count = rows.reduce((sum, row) => sum + (Number.isNaN(row.values[input]) ? 0 : 1), 0);
+    const count = rows.reduce((sum, row) => sum + (Number.isNaN(valueIn(row, input)) ? 0 : 1), 0);
     if (count >= needed) return;
     throw new InputError(
       `Column "${name}" has ${count} usable rows at one every ${formatDuration(interval)}, and training needs ${needed}. Give a longer history, or leave the column out.`,
@@ -96,15 +96,16 @@ function learn(
   const context = { inputs, interval, seed: settings.seed };
   const split = rows.length >> 1;
   const trial = kind.detector(kind.fit(rows.slice(0, split), settings, context), { interval, threshold: Infinity });
-  const scores = Float64Array.from(rows.slice(split), (row, index) => {
+  const scores = new Float64Array(rows.length - split).map((_, index) => {
     if (index % ROWS_PER_REPORT === 0) onProgress?.(index / (rows.length - split));
-    return trial.score(row);
+    return trial.score(rows[split + index]);
   });
   const { falseAlarmsPerMonth } = settings;
   const { threshold, supportedFalseAlarmsPerMonth, notes } = calibrate(scores, {
     falseAlarmsPerMonth,
     interval,
     leastThreshold: kind.leastThreshold,
+    scalesItself: kind.scalesItself,
   });
   const parameters = kind.fit(rows, settings, context);
   const training = {

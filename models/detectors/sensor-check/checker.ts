@@ -3,7 +3,7 @@ import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { InputLabel } from '../../pipeline/contract.ts';
 import type { DetectorContext } from '../detector.ts';
 import type { InputScorer } from '../per-input.ts';
-import { follow, type Habits, isResting, stillnessOf } from './habits.ts';
+import { follow, type Habits, isResting, stillnessOf, touchesRest } from './habits.ts';
 import { type Motion, move, newMotion, RATE_ROWS, SPREAD_ROWS } from './motion.ts';
 
 // A test scores 1 when its quantity is this many times its usual peak.
@@ -76,15 +76,16 @@ export class Checker implements InputScorer<CheckerState> {
     this.worst = 0;
     this.testJump(value, earlierSpread);
     this.test('rate of change', motion.drift / (DRIFT_FACTOR * this.usual('drift')));
-    this.test('widened spread', motion.spread / (WIDENED_FACTOR * this.usual('spread')));
     // A signal that never moved in training, such as a set point, has shown no range and may be flat anywhere.
     const hasMoved = this.trained.low < this.trained.high;
-    const stuck = hasMoved && !resting ? this.testStuck() : 0;
+    const hasRested = hasMoved && touchesRest(this.trained, motion);
+    if (!hasRested) this.test('widened spread', motion.spread / (WIDENED_FACTOR * this.usual('spread')));
+    const stuck = hasMoved && !resting ? this.testStuck(hasRested) : 0;
     const outside = hasMoved ? this.testRange(value) : 0;
 
     // A dead or wild sensor teaches nothing, so those alarms stand until it is mended.
     if (!resting && Math.max(stuck, outside) <= this.threshold)
-      follow(habits, motion, this.worst > ODD_SHARE * this.threshold);
+      follow(habits, motion, this.worst > ODD_SHARE * Math.max(1, this.threshold));
     if (this.worst <= Math.min(1, this.threshold)) {
       habits.low = Math.min(habits.low, value);
       habits.high = Math.max(habits.high, value);
@@ -149,13 +150,13 @@ export class Checker implements InputScorer<CheckerState> {
     this.test('spike or step', motion.jump / limit);
   }
 
-  private testStuck(): number {
+  private testStuck(hasRested: boolean): number {
     const { habits, motion } = this.state;
     // A sensor that often repeats itself is coarse, and lies flat far longer than usual when its signal turns.
     const usualRepeats = habits.repeats.level;
     const factor = Math.min(COARSE_FLAT_FACTOR, FLAT_FACTOR + usualRepeats / 2);
     const flat = motion.repeats / (FEWEST_FLAT_ROWS + factor * usualRepeats);
-    const usualStillness = habits.stillness.level || Infinity;
+    const usualStillness = hasRested ? Infinity : habits.stillness.level || Infinity;
     const collapsed = stillnessOf(habits, motion) / (COLLAPSED_FACTOR * usualStillness) || 0;
     this.test(motion.repeats >= SPREAD_ROWS / 2 ? 'flat line' : 'collapsed spread', collapsed);
     this.test('flat line', flat);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { quantile, resolutionOf, sortedFinite } from '../../statistics.ts';
+import { countOf, quantile, resolutionOfSorted, sortedFinite } from '../../statistics.ts';
 import type { Series } from '../per-input.ts';
 import { admitRoutine, newUsualPeak, observe, usualPeakSchema } from '../usual-peak.ts';
 import { type Motion, move, newMotion } from './motion.ts';
@@ -10,6 +10,10 @@ const WILD_SHARE = 0.02;
 /** A value is a resting place if the signal stood at it this long on this many occasions. */
 const REST_ROWS = 3;
 const REST_VISITS = 2;
+/** A sensor that shows its median in this share of its readings is too coarse to see its signal move. */
+const COARSE_SHARE = 0.25;
+/** Within this share of the range of a resting place, a signal is at it. */
+const NEAR_REST = 0.05;
 
 /** How a healthy sensor behaves. Training starts it, and it goes on following the signal. */
 export const habitsSchema = z.strictObject({
@@ -17,7 +21,7 @@ export const habitsSchema = z.strictObject({
   low: z.number(),
   high: z.number(),
   /** Values at which it may lie flat for ever: a stopped pump's current, a dry channel's level. */
-  rests: z.array(z.number()).max(3),
+  rests: z.array(z.number()).max(4),
   longestAbsence: z.int().nonnegative(),
   jump: usualPeakSchema,
   drift: usualPeakSchema,
@@ -41,10 +45,11 @@ export function follow(habits: Habits, motion: Motion, alarmed = false): void {
   observe(habits.stillness, stillnessOf(habits, motion), alarmed);
 }
 
-/** Only zero and the ends of the range count: a sensor that stands anywhere else is coarse or stuck. */
-function restsOf(values: readonly number[], low: number, high: number): number[] {
+/** Only zero, the ends of the range and a coarse sensor's median count: one that stands anywhere else is stuck. */
+function restsOf(values: Float64Array, low: number, median: number, high: number): number[] {
   if (low === high) return [low];
-  return [...new Set([0, low, high])].filter((candidate) => {
+  const isCoarse = countOf(values, (value) => value === median) >= COARSE_SHARE * values.length;
+  return [...new Set([0, low, high, isCoarse ? median : low])].filter((candidate) => {
     let visits = 0;
     let rows = 0;
     for (const value of values) {
@@ -59,10 +64,10 @@ export function learnHabits({ values, steps, longestAbsence }: Series): Habits {
   const sorted = sortedFinite(values);
   const low = quantile(sorted, WILD_SHARE) || 0;
   const high = quantile(sorted, 1 - WILD_SHARE) || 0;
-  const rests = restsOf(values, low, high);
-  const activeRows = values.filter((value) => !rests.includes(value)).length;
+  const rests = restsOf(values, low, quantile(sorted, 0.5), high);
+  const activeRows = countOf(values, (value) => !rests.includes(value));
   const habits: Habits = {
-    resolution: resolutionOf(values),
+    resolution: resolutionOfSorted(sorted),
     low,
     high,
     rests,
@@ -80,6 +85,13 @@ export function learnHabits({ values, steps, longestAbsence }: Series): Habits {
   });
   for (const peak of [habits.jump, habits.drift, habits.spread]) admitRoutine(peak);
   return habits;
+}
+
+/** The spread of a stretch that is partly at rest tells how long the rest was, and nothing of the sensor. */
+export function touchesRest({ rests, low, high }: Habits, { values }: Motion): boolean {
+  const nearness = NEAR_REST * (high - low);
+  for (const rest of rests) for (const value of values) if (Math.abs(value - rest) <= nearness) return true;
+  return false;
 }
 
 export function isResting(habits: Habits, motion: Motion): boolean {

@@ -31,9 +31,13 @@ function spreadOf({ values, steps }: Motion): number {
     if (steps[row] !== 1) continue;
     const change = Math.abs(values[row] - values[row - 1]);
     // Summing only what drops out of the top two keeps a wild reading from rounding the rest away.
-    total += Math.min(second, change);
-    second = Math.max(second, Math.min(largest, change));
-    largest = Math.max(largest, change);
+    if (change <= second) {
+      total += change;
+    } else {
+      total += second;
+      second = change < largest ? change : largest;
+      if (change > largest) largest = change;
+    }
     count++;
   }
   return count >= 0.75 * SPREAD_ROWS ? total / (count - 2) : NaN;
@@ -55,7 +59,9 @@ export function move(motion: Motion, value: number, elapsed: number): void {
   let span = 0;
   for (let row = origin + 1; row <= last; row++) span += steps[row];
   // The median of three, or a spike would come back as a drift when it reaches the far end of the stretch.
-  const [before, from, after] = [values[Math.max(0, origin - 1)], values[origin], values[Math.min(last, origin + 1)]];
+  const before = values[Math.max(0, origin - 1)];
+  const from = values[origin];
+  const after = values[Math.min(last, origin + 1)];
   const start = Math.max(Math.min(before, from), Math.min(Math.max(before, from), after));
   motion.drift = Math.abs(value - start) * Math.min(1, RATE_ROWS / span);
   motion.spread = spreadOf(motion);
