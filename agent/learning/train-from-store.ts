@@ -5,7 +5,6 @@ import type { Model } from '../../models/model.ts';
 import { encodeModel } from '../../models/model-file.ts';
 import { train, withGate } from '../../models/pipeline/train.ts';
 import { parseSettings } from '../../models/pipeline/training-settings.ts';
-import { columnOf } from '../../models/statistics.ts';
 import { openForReading } from '../store/database.ts';
 import { ALL_TIME, FrameReader } from '../store/readings/frame-reader.ts';
 import { trainAccepting } from './accepted-normal.ts';
@@ -57,7 +56,10 @@ function chooseInterval({ source, stored }: History, { plan, inputs }: Job): Mil
 }
 
 function latestLevels(rows: readonly HistoryRow[], count: number): Level[] {
-  return Array.from(rows[0].values, (_, input) => levelOf(columnOf(rows, input).filter(Number.isFinite).slice(-count)));
+  return Array.from(rows[0].values, (_, input) => {
+    const column = rows.map(({ values }) => values[input]).filter(Number.isFinite);
+    return levelOf(column.slice(-count));
+  });
 }
 
 function trainOn(history: History, job: Job, onProgress: (share: number) => void): Outcome {
