@@ -88,3 +88,19 @@ test('a damaged log is noticed, although SQLite would drop its commits silently'
   expect(store.journal.id).not.toBe(id);
   await store.close();
 });
+
+test('damage that is met while running is salvaged, and the uplink carries on in order', async () => {
+  const { folder, id } = await filledFolder();
+  garble(databasePath(folder), pageOf(folder, "name = 'events' AND pagetype = 'leaf' LIMIT 1 OFFSET 40"), 512);
+  const store = await open(folder);
+  const queue = store.journal.queue('office');
+  expect(store.journal.id).toBe(id);
+  store.add(frameOf('radar', [{ name: 'level' }], 60_000, [1]));
+  queue.acknowledge(11);
+  await salvaged(queue);
+  const numbers = notesOf(queue).map(({ seq }) => seq);
+  expect(numbers).toEqual(numbers.toSorted((a, b) => a - b));
+  expect([numbers[0], numbers.at(-1)]).toEqual([12, 301]);
+  await store.close();
+  expect(ask(folder, 'SELECT sum(readings) FROM segments')).toBe(51);
+});
