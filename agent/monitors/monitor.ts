@@ -116,8 +116,11 @@ export class Monitor implements Watcher {
     this.#cancelWait = undefined;
     this.#opener = undefined;
 
-    if (this.#pipeline) this.#push(this.#pipeline, time, steadyTime);
-    this.learner?.see(steadyTime, this.#row, this.#gateValue);
+    // Detectors adapt as they score, so they must not see a machine that is being worked on.
+    if (this.#config.isRule || !this.#parts.alarms.isInMaintenance(this.#config.asset)) {
+      if (this.#pipeline) this.#push(this.#pipeline, time, steadyTime);
+      this.learner?.see(steadyTime, this.#row, this.#gateValue);
+    }
     this.#row.fill(Number.NaN);
     this.#gateValue = Number.NaN;
     if (steadyTime >= this.#saveDue) this.#save();

@@ -40,7 +40,6 @@ export function watchSilence(device: string, after: Milliseconds, alarms: Alarms
           message,
           evidence: { blame, readings: {} },
           asset: device,
-          isRule: true,
         });
       }
     },
@@ -70,7 +69,6 @@ export function watchBlindness(point: PointAddress, after: Milliseconds, alarms:
           message,
           evidence: { blame: [point.name], readings: {} },
           asset: point.device,
-          isRule: true,
         });
       }
     },
