@@ -1,4 +1,4 @@
-import { type Row, valueIn } from './detectors/detector.ts';
+import { type RowValues, valueIn } from './detectors/detector.ts';
 
 export function finiteOf(values: ArrayLike<number>): Float64Array {
   const finite = new Float64Array(values.length);
@@ -47,7 +47,7 @@ export function countOf(values: Float64Array, matches: (value: number) => boolea
 }
 
 /** One input's value in each row. */
-export function columnOf(rows: readonly Row[], input: number): Float64Array {
+export function columnOf(rows: readonly RowValues[], input: number): Float64Array {
   const column = new Float64Array(rows.length);
   for (let row = 0; row < rows.length; row++) column[row] = valueIn(rows[row], input);
   return column;

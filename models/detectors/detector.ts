@@ -13,7 +13,9 @@ export interface Row {
   value?(input: number): number;
 }
 
-export function valueIn(row: Row, input: number): number {
+export type RowValues = Pick<Row, 'values' | 'value'>;
+
+export function valueIn(row: RowValues, input: number): number {
   return row.value ? row.value(input) : row.values[input];
 }
 

@@ -52,14 +52,14 @@ export function perInput<State>(
 /** One input's good readings, each with the intervals since the one before. */
 export interface Series {
   readonly values: Float64Array;
-  readonly steps: Float64Array;
+  readonly steps: Float32Array;
   /** The most rows in a row that held only other inputs. */
   readonly longestAbsence: number;
 }
 
 export function seriesOf(rows: readonly Row[], input: number): Series {
   const values = new Float64Array(rows.length);
-  const steps = new Float64Array(rows.length);
+  const steps = new Float32Array(rows.length);
   let count = 0;
   let elapsed = Infinity;
   let absentRows = 0;

@@ -36,7 +36,7 @@ export interface BandState {
   slack: number;
 }
 
-export function learnBand({ tame, historyRows, mean, spread, wander, resolution }: Profile): Band {
+export function learnBand({ tame, memoryRows, mean, spread, wander, resolution }: Profile): Band {
   let level = 0;
   let squares = 0;
   let count = 0;
@@ -50,7 +50,7 @@ export function learnBand({ tame, historyRows, mean, spread, wander, resolution 
   const levelSpread = Math.max(Math.sqrt(squares / count), ofWhiteNoise);
   // A history shows less of a slow signal than of a quick one, so the band widens with the wander.
   const halfWidth = Math.max(SIGMAS * levelSpread * wander, resolution / 2);
-  return { centre: mean, halfWidth, memoryRows: historyRows };
+  return { centre: mean, halfWidth, memoryRows };
 }
 
 export function newBandState({ centre }: Band, suspicious = false): BandState {
@@ -71,7 +71,7 @@ export function scoreBand(band: Band, state: BandState, value: number, threshold
   state.offset = clamp(offset, FURTHEST * threshold);
   state.grossRows = Math.abs(value - state.centre) > GROSS * edge * band.halfWidth ? state.grossRows + 1 : 0;
   if (state.grossRows >= GROSS_ROWS) state.slack = SETTLING_SLACK;
-  if (score <= threshold) {
+  if (score <= Math.max(1, threshold)) {
     state.centre += (pull * halfWidth) / band.memoryRows;
     state.slack -= state.slack / band.memoryRows;
   }

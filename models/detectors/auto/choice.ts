@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DAY, type Milliseconds } from '../../../foundation/duration.ts';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import { columnOf } from '../../statistics.ts';
 import type { FitContext, Row } from '../detector.ts';
@@ -16,6 +17,9 @@ const MOST_WANDER = 2.2;
 /** A long history is profiled from this many stretches of this many rows, spread evenly over it. */
 const STRETCHES = 256;
 const STRETCH_ROWS = 512;
+/** Normal follows healthy readings as slowly as the history is long, but quickly enough for the seasons. */
+const LONGEST_MEMORY: Milliseconds = 14 * DAY;
+const SHORTEST_MEMORY_ROWS = 336;
 
 export function choiceSchema(inputCount: number) {
   return z.strictObject({
@@ -37,8 +41,9 @@ function sampleOf(rows: readonly Row[]): readonly Row[] {
 
 export function choose(rows: readonly Row[], context: FitContext): Choice {
   const { inputs } = context;
+  const memoryRows = Math.min(rows.length, Math.max(SHORTEST_MEMORY_ROWS, LONGEST_MEMORY / context.interval));
   const sample = sampleOf(rows);
-  const profiles = inputs.map((_, input) => profileOf(columnOf(sample, input), rows.length));
+  const profiles = inputs.map((_, input) => profileOf(columnOf(sample, input), memoryRows));
   const correlations = correlationsOf(profiles);
   return {
     sensors: sensorCheck.fit(rows, {}, context),

@@ -7,7 +7,7 @@ import type { Choice } from './choice.ts';
 import { jointShiftCheck } from './joint-shift.ts';
 import { levelCheck } from './levels.ts';
 import { relationCheck } from './relations.ts';
-import { runawayCheck } from './runaway.ts';
+import { runawayCheck, type Trail } from './runaway.ts';
 
 /** For this many rows after its level was out of the band, an input's moves are its way back, not a sensor's fault. */
 const RETURN_ROWS = 30;
@@ -17,7 +17,7 @@ export interface CommitteeState {
   readonly levels: (BandState | null)[];
   readonly relations: (BandState | null)[];
   readonly centres: Float64Array;
-  readonly trails: number[][];
+  readonly trails: Trail[];
   readonly returnRows: Float64Array;
 }
 
@@ -31,7 +31,7 @@ export function committee(choice: Choice, context: DetectorContext<CommitteeStat
     levels: choice.levels.map((band) => band && newBandState(band, suspicious)),
     relations: choice.relations.map((relation) => relation && newBandState(relation.band, suspicious)),
     centres: Float64Array.from(choice.cloud?.axes ?? [], (axis) => axis.mean),
-    trails: choice.regulations.map(() => []),
+    trails: choice.regulations.map((regulation) => ({ median: regulation?.median ?? 0, values: [] })),
     returnRows: new Float64Array(inputCount),
   };
   const levels = levelCheck(choice.levels, state.levels, threshold);

@@ -39,7 +39,7 @@ export function learnCloud(profiles: readonly Profile[], correlations: number[][
     const { mean, spread } = profiles[input];
     return { input, mean, spread, precision: precision[axis] };
   });
-  return { axes, memoryRows: profiles[0].historyRows };
+  return { axes, memoryRows: profiles[0].memoryRows };
 }
 
 /**
@@ -81,7 +81,7 @@ export function jointShiftCheck(cloud: Cloud, centres: Float64Array, inputCount:
         const { input, spread } = axes[axis];
         if (Number.isNaN(values[input])) continue;
         shares[input] = score * Math.min(1, Math.abs(sigmas[axis]) / majority || 0);
-        const isHealthy = score <= threshold && !(worst[input] > Math.min(1, threshold));
+        const isHealthy = score <= Math.max(1, threshold) && !(worst[input] > 1);
         if (isHealthy) centres[axis] += (sigmas[axis] * spread) / memoryRows;
       }
     },

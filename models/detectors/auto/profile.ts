@@ -9,8 +9,8 @@ const WILD = 5;
 export interface Profile {
   /** Its values, NaN where missing or wild. */
   readonly tame: Float64Array;
-  /** The length of the history, of which `tame` may be a sample. */
-  readonly historyRows: number;
+  /** The time constant with which what is normal may follow the seasons. */
+  readonly memoryRows: number;
   readonly mean: number;
   /** The standard deviation; 0 if it hardly ever left one value. */
   readonly spread: number;
@@ -23,7 +23,7 @@ export interface Profile {
   readonly isSwitch: boolean;
 }
 
-export function profileOf(values: Float64Array, historyRows: number): Profile {
+export function profileOf(values: Float64Array, memoryRows: number): Profile {
   const sorted = sortedFinite(values);
   const median = quantile(sorted, 0.5);
   const resolution = resolutionOfSorted(sorted);
@@ -48,7 +48,7 @@ export function profileOf(values: Float64Array, historyRows: number): Profile {
   const isSwitch = sorted[0] === 0 && sorted.at(-1) === 1 && resolution === 1;
   const mean = median + sum / count || 0;
   const wander = Math.max(1, spread / noise || 1);
-  return { tame, historyRows, mean, spread, wander, swings: swingsOf(tame, mean, spread / 2), resolution, isSwitch };
+  return { tame, memoryRows, mean, spread, wander, swings: swingsOf(tame, mean, spread / 2), resolution, isSwitch };
 }
 
 function swingsOf(values: Float64Array, mean: number, margin: number): number {

@@ -65,7 +65,7 @@ export function learnRelation(
     const { tame } = profiles[input];
     for (let row = 0; row < residuals.length; row++) residuals[row] -= weight * tame[row];
   }
-  const residual = profileOf(residuals, own.historyRows);
+  const residual = profileOf(residuals, own.memoryRows);
   if (!(residual.spread > 0 && residual.spread ** 2 <= MOST_UNEXPLAINED * own.spread ** 2)) return null;
   // An exact relation, such as a copy, is held no closer than the sensor can show, nor than a hundredth of its spread.
   const resolution = Math.max(2 * own.resolution, own.spread / 100);

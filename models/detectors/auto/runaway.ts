@@ -7,8 +7,8 @@ import { isAnalogue, type Profile } from './profile.ts';
 
 const PACE_ROWS = 4;
 const PACE_FACTOR = 2;
-/** In median steps. A season moves a cycle past the ends of its range, and its ordinary pace must pass there too. */
-const LEAST_PACE = 1.1;
+/** In median steps, so that noise, or a cycle's ordinary pace, is no runaway. */
+const LEAST_PACE = 0.85;
 const BLOCKS = 8;
 /** A signal is regulated if the means of its blocks hold no more than this share of its variance. */
 const MOST_SLOW_VARIANCE = 0.3;
@@ -16,6 +16,8 @@ const FEWEST_SWINGS = 8;
 /** A noisier signal has no pace to speak of, and its level check is tight already. */
 const LEAST_WANDER = 4;
 const END_SHARE = 0.02;
+/** The median follows the seasons, from readings within this many reaches of it. */
+const FOLLOWED_REACH = 1.5;
 
 const sideSchema = z.strictObject({
   /** From the median to this end of the range; negative for the low end. */
@@ -24,7 +26,11 @@ const sideSchema = z.strictObject({
   pace: z.number().positive(),
 });
 /** The range in which something keeps a signal, as pumps keep a well's level. */
-export const regulationSchema = z.strictObject({ median: z.number(), sides: z.array(sideSchema).length(2) });
+export const regulationSchema = z.strictObject({
+  median: z.number(),
+  memoryRows: z.number().min(1),
+  sides: z.array(sideSchema).length(2),
+});
 export type Regulation = z.infer<typeof regulationSchema>;
 
 /** The slowest of the latest steps towards one end, counted in full from that end on, and not at all at the median. */
@@ -56,13 +62,19 @@ export function learnRegulation(profile: Profile): Regulation | null {
     );
     return { reach, pace: Math.max(quantile(sortedFinite(peaks), 0.75), leastPace) };
   });
-  return sides.every(({ reach }) => reach !== 0) ? { median, sides } : null;
+  return sides.every(({ reach }) => reach !== 0) ? { median, memoryRows: profile.memoryRows / 2, sides } : null;
 }
 
-/** Finds a regulated signal that keeps its speed where it has always slowed. `trails` hold the latest readings. */
+export interface Trail {
+  median: number;
+  /** The latest readings, newest last. */
+  readonly values: number[];
+}
+
+/** Finds a regulated signal that keeps its speed where it has always slowed. */
 export function runawayCheck(
   regulations: readonly (Regulation | null)[],
-  trails: number[][],
+  trails: Trail[],
   interval: Milliseconds,
 ): Member {
   const shares = new Float64Array(regulations.length).fill(NaN);
@@ -72,19 +84,23 @@ export function runawayCheck(
       for (let input = 0; input < regulations.length; input++) {
         const regulation = regulations[input];
         if (!regulation) continue;
-        const trail = trails[input];
+        const { median, values: trail } = trails[input];
         if (steps !== 1) trail.length = 0;
         if (trail.push(values[input]) > PACE_ROWS + 1) trail.shift();
         shares[input] = Number.isNaN(values[input]) ? NaN : 0;
         for (const { reach, pace } of regulation.sides) {
-          const score = pressure(trail, trail.length - 1, regulation.median, reach) / (PACE_FACTOR * pace);
-          shares[input] = Math.max(shares[input], score);
+          const score = pressure(trail, trail.length - 1, median, reach) / (PACE_FACTOR * pace);
+          const reaches = (values[input] - median) / reach;
+          if (reaches > 0)
+            trails[input].median += reaches < FOLLOWED_REACH ? (reaches * reach) / regulation.memoryRows : 0;
+          // Healthy cycles reach half the limit. Squared, that stays clear of a threshold that a long history has lowered.
+          shares[input] = Math.max(shares[input], score < 1 ? score ** 2 : score);
         }
       }
     },
     describe(input, { name, unit }) {
-      const now = trails[input][PACE_ROWS];
-      const change = now - trails[input][0];
+      const now = trails[input].values[PACE_ROWS];
+      const change = now - trails[input].values[0];
       const motion = `${change > 0 ? 'risen' : 'fallen'} ${formatQuantity(Math.abs(change), unit)} in ${formatDuration(PACE_ROWS * interval)}`;
       return `${name} has ${motion} to ${formatQuantity(now, unit)}, where it usually slows or turns (runaway)`;
     },

@@ -35,7 +35,7 @@ function spreadOf({ values, steps }: Motion): number {
       total += change;
     } else {
       total += second;
-      second = change < largest ? change : largest;
+      second = Math.min(change, largest);
       if (change > largest) largest = change;
     }
     count++;
