@@ -43,6 +43,8 @@ interface Hold {
   readonly group?: string;
 }
 
+/** Picket's own monitors, such as `silent:radar`, have names that no configured one can. */
+const isBuiltIn = (monitor: string): boolean => monitor.includes(':');
 const rank = (priority: Priority): number => PRIORITIES.indexOf(priority);
 
 /**
@@ -74,8 +76,7 @@ export class Alarms {
     const hold = this.#holdFor(monitor, time, raising);
     const alarm = randomUUID();
     if (hold) this.#evidence.set(monitor, evidence);
-    if (!isRule && !monitor.includes(':'))
-      this.#parts.stretches.noteEpisode(monitor, { alarm, from: time, to: Infinity });
+    if (!isRule && !isBuiltIn(monitor)) this.#parts.stretches.noteEpisode(monitor, { alarm, from: time, to: Infinity });
     this.#record(time, {
       type: hold ? 'alarm.held' : 'alarm.raised',
       alarm,
@@ -156,10 +157,12 @@ export class Alarms {
 
     const leads = (other: StandingAlarm): boolean =>
       !other.held &&
+      !isBuiltIn(other.monitor) &&
       other.asset === asset &&
       rank(other.priority) >= rank(priority) &&
       Math.abs(time - Date.parse(other.since)) <= GROUP_WINDOW;
-    const leader = asset === undefined ? undefined : [...standing.values()].find(leads);
+    // That a device has gone silent is news, whatever else is wrong with it.
+    const leader = isBuiltIn(monitor) ? undefined : [...standing.values()].find(leads);
     if (leader) return { held: 'grouped', group: leader.alarm };
 
     if (this.#flood.count(clock.steady(), monitor) && !this.stands(FLOOD_MONITOR)) {

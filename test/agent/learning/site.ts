@@ -37,6 +37,7 @@ export async function learningSite(keys, files = {}) {
   const orders = [];
   const record = (type, message) => events.push({ type, message, time: clock.steady() });
   const alarms = {
+    isInMaintenance: () => false,
     stands: (name) => standing.has(name),
     raise: (name, _time, { message }) => !standing.has(name) && standing.add(name) && record('raised', message),
     clear: (name, _time, message) => standing.delete(name) && record('cleared', message),
