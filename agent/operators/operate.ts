@@ -108,7 +108,10 @@ function silence(action: Of<'shelve' | 'maintenance'>, { desk, configs, devices 
   const previous = desk.silences.end({ kind, target });
   if (previous && kind === 'maintenance') desk.stretches.noteMaintenance(target, { from: previous.from, to: now });
   if (action.for === undefined) {
-    if (!previous) return `${subject} is not in force.`;
+    if (!previous)
+      throw new InputError(
+        `${subject} is not in force.${inForce.length > 0 ? ` It is for: ${inForce.join(', ')}.` : ''}`,
+      );
     desk.report({ type: `${kind}.ended`, by, reason, message: `${subject} was ended ${signature(action)}` });
     desk.alarms.review();
     return `${subject} has ended.`;

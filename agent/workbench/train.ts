@@ -16,6 +16,8 @@ import { checkOutput, writeWhole } from './output-file.ts';
 import { printNotes, progressOf } from './progress.ts';
 import { columnList, readOptionsOf, settingsOf } from './typed-options.ts';
 
+const LABEL_NAME = /^(is[ _-]?)?(label|anomal|abnormal|fault|failure|changepoint)\w*$/i;
+
 export interface TrainOptions extends DataOptions {
   readonly kind?: string;
   readonly falseAlarms?: string;
@@ -83,7 +85,11 @@ async function readRun(
     columns,
     flags: [label, when].filter((name) => name !== undefined),
   });
-  printNotes(notes, path);
+  const labelLike = columns ? [] : table.columns.filter((name) => LABEL_NAME.test(name));
+  const hints = labelLike.map(
+    (name) => `Column "${name}" is used as an input. If it marks faults, give it as --label.`,
+  );
+  printNotes([...notes, ...hints], path);
   return {
     table: { ...table, columns: inputs ?? table.columns },
     // An empty label is NaN, which is not abnormal: people mark only the faults.

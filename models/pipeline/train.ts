@@ -116,6 +116,12 @@ function learn(
     supportedFalseAlarmsPerMonth,
     normals: normalsOf(rows, inputs.length),
   };
+  const still = inputs.filter((_, input) => training.normals[input].low === training.normals[input].high);
+  if (still.length > 0) {
+    notes.push(
+      `${still.join(', ')} hardly moved in training, so a first move may alarm. If the machine was at rest, gate on its running ("when") and train again.`,
+    );
+  }
   onProgress?.(1);
   return { model: { kind: kind.name, inputs, interval, ...gating, threshold, training, parameters }, notes };
 }

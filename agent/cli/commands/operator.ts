@@ -26,7 +26,11 @@ export function addOperatorCommands(program: Command): void {
       .argument(target)
       .description(description)
       .addOption(configOption())
-      .option('--by <name>', 'who does it, for the journal', process.env.SUDO_USER ?? process.env.USER ?? 'an operator')
+      .option(
+        '--by <name>',
+        'who does it, for the journal',
+        process.env.SUDO_USER ?? process.env.USER ?? `user ${process.getuid?.()}`,
+      )
       .option('--reason <text>', 'why, for the journal')
       .action((named: string | undefined, options: Options) => send(name, named, options));
 

@@ -56,26 +56,32 @@ export function choose(rows: readonly Row[], context: FitContext): Choice {
   };
 }
 
-export function summarise({ levels, regulations, relations, cloud }: Choice, inputs: readonly string[]): string[] {
+export function summarise(
+  { sensors, levels, regulations, relations, cloud }: Choice,
+  inputs: readonly string[],
+): string[] {
   const lines = ['Sensor checks on every input: spikes, steps, flat lines, changed noise and missing readings.'];
   inputs.forEach((name, input) => {
     const [band, regulation, relation] = [levels[input], regulations[input], relations[input]];
     if (band) {
       const width = formatQuantity(band.halfWidth, undefined, 2);
-      lines.push(`Level of ${name}, because it is steady: ${formatQuantity(band.centre)} ± ${width} scores under 1.`);
+      lines.push(
+        `Level of ${name}, because it is steady: its recent mean should stay near ${formatQuantity(band.centre)} ± ${width}.`,
+      );
     }
     if (regulation) {
       const [low, high] = regulation.sides.map(({ reach }) => formatQuantity(regulation.median + reach));
-      lines.push(`Runaway of ${name}, because it keeps turning back between ${low} and ${high}.`);
+      lines.push(
+        `Runaway of ${name}, because it stayed between ${low} and ${high}: alarms if it heads out and does not turn back.`,
+      );
     }
     if (relation) {
       const partners = relation.partners.map((partner) => partner.name).join(', ');
       lines.push(`Relation of ${name} to ${partners}, because they moved together in training.`);
     }
     if (!band && !regulation && !relation) {
-      lines.push(
-        `No level check on ${name}, because it wanders, switches or never moved. A limit can guard its level.`,
-      );
+      const why = sensors[input].low < sensors[input].high ? 'has no steady level' : 'never moved';
+      lines.push(`No level check on ${name}, because it ${why}. A limit can guard its level.`);
     }
   });
   if (cloud) lines.push(`Joint shift of the ${cloud.axes.length} inputs that vary, for a small move of most at once.`);

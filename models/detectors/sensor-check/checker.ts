@@ -163,10 +163,10 @@ export class Checker implements InputScorer<CheckerState> {
     return Math.max(flat, collapsed);
   }
 
-  /** The range grows with every healthy reading, so only a leap can leave it. Doubling or reaching 0 is still inside. */
+  /** The range grows with every healthy reading, so only a leap can leave it. */
   private testRange(value: number): number {
     const { low, high, resolution } = this.state.habits;
-    const margin = Math.max(RANGE_FACTOR * Math.max(high - low, resolution), Math.abs(low), Math.abs(high));
+    const margin = RANGE_FACTOR * Math.max(high - low, resolution);
     const score = Math.max(0, low - value, value - high) / margin;
     this.test('out of range', score);
     if (score > this.threshold) this.state.worstTest = 'out of range';
