@@ -6,6 +6,9 @@ export type HoldReason = 'shadow' | 'shelved' | 'maintenance' | 'grouped' | 'flo
 
 /** Why an alarm was raised. */
 export interface Evidence {
+  /** The kind of fault, and whether the `sensor` or the `process` is at fault, where the detector can tell. */
+  readonly fault?: string;
+  readonly origin?: string;
   readonly score?: number;
   readonly threshold?: number;
   /** Points, the most suspect first. */

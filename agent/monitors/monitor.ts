@@ -137,13 +137,15 @@ export class Monitor implements Watcher {
   }
 
   #report(pipeline: Pipeline, time: number): void {
-    const { message, blame } = pipeline.explain(this.inputs);
+    const { message, blame, fault } = pipeline.explain(this.inputs);
     if (!pipeline.inAlarm) {
       this.#parts.alarms.clear(this.name, time, message);
       return;
     }
     const shown = [...new Set([...blame, ...this.inputs.keys()])].slice(0, MOST_POINTS_IN_EVIDENCE);
     const evidence = {
+      fault: fault?.name,
+      origin: fault?.origin,
       score: this.#score,
       threshold: pipeline.threshold,
       blame: blame.map((input) => this.inputs[input].name),

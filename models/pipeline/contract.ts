@@ -6,7 +6,14 @@ export interface InputLabel {
   readonly states?: Readonly<Record<string, string>>;
 }
 
+/** What kind of fault it is, and whether to send an instrument technician or a fitter. */
+export interface Fault {
+  readonly name: 'dropout' | 'frozen' | 'spike' | 'step' | 'runaway' | 'unusual shape';
+  readonly origin: 'sensor' | 'process';
+}
+
 export interface Explanation {
+  readonly fault?: Fault;
   /** A sentence that an operator can act on, with values and units. */
   readonly message: string;
   /** Indexes of the inputs at fault, the most suspect first. */
