@@ -1,8 +1,9 @@
 import { bridgeResponder } from '../../drivers/simulator/bridge/instruments.ts';
 import { Bridge, type BridgeFault } from '../../drivers/simulator/bridge/plant.ts';
 import type { Responder } from '../../drivers/simulator/modbus/responder.ts';
+import { STATION_FAULTS, type StationFault } from '../../drivers/simulator/pump-station/faults.ts';
 import { stationResponder } from '../../drivers/simulator/pump-station/instruments.ts';
-import { PumpStation, type StationFault } from '../../drivers/simulator/pump-station/plant.ts';
+import { PumpStation } from '../../drivers/simulator/pump-station/plant.ts';
 
 /** What lies behind a site's instruments. */
 export interface Plant {
@@ -10,13 +11,6 @@ export interface Plant {
   readonly faults: Readonly<Record<string, string>>;
   start(seed: number, time: number, faults: readonly string[], now: () => number): Responder;
 }
-
-const STATION_FAULTS: Readonly<Record<StationFault, string>> = {
-  'pump1-blocked': 'Pump 1 runs, draws more current and moves little water',
-  'pump1-tripped': 'Pump 1 trips, and pump 2 takes over',
-  'radar-frozen': 'The radar repeats one level',
-  'radar-no-echo': 'The radar reports NaN',
-};
 
 const BRIDGE_FAULTS: Readonly<Record<BridgeFault, string>> = {
   'stiffness-loss': 'Span 2 loses 8% of its stiffness over three hours',
