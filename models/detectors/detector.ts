@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Milliseconds } from '../../foundation/duration.ts';
-import type { InputLabel } from '../pipeline/contract.ts';
+import type { Fault, InputLabel } from '../pipeline/contract.ts';
 
 /** The inputs over one interval of the model. */
 export interface Row {
@@ -19,6 +19,13 @@ export function valueIn(row: RowValues, input: number): number {
   return row.value ? row.value(input) : row.values[input];
 }
 
+export interface Diagnosis extends Fault {
+  /** How many rows before the latest one the fault began; 0 if left out. */
+  readonly rows?: number;
+  /** A step so young that it may yet turn out to be a spike. */
+  readonly mayBeSpike?: boolean;
+}
+
 /** Scores rows, each from earlier ones only. Thresholding and alarming are the pipeline's. */
 export interface Detector<State = unknown> {
   /** Larger is stranger, and never negative; NaN if no input can be judged yet. The row is not kept. */
@@ -27,6 +34,8 @@ export interface Detector<State = unknown> {
   readonly shares: Float64Array;
   /** What was wrong with this input in the latest row, as a sentence. */
   describe(input: number, label: InputLabel): string;
+  /** Names what `describe` tells of. Without it, every fault is an unusual shape of the process. */
+  diagnose?(input: number): Diagnosis;
   /** All that changes from row to row, as plain data. */
   readonly state: State;
 }

@@ -1,5 +1,6 @@
 import type { InputLabel } from '../pipeline/contract.ts';
-import { type Detector, type Row, valueIn } from './detector.ts';
+import { type Course, diagnoseCourse, extend, leaptTogether, newCourse } from './course.ts';
+import { type Detector, type Diagnosis, type Row, valueIn } from './detector.ts';
 
 /** Scores one input by itself. */
 export interface InputScorer<State> {
@@ -8,6 +9,8 @@ export interface InputScorer<State> {
   /** The score of a row in which only other inputs were seen; NaN if that says nothing. */
   scoreAbsence(rows: number): number;
   describe(label: InputLabel): string;
+  /** For a scorer that knows more of the fault than the signal's course tells. */
+  diagnose?(course: Course): Diagnosis;
   readonly state: State;
 }
 
@@ -16,20 +19,29 @@ export interface PerInputState<State> {
   /** For each input, since its last reading. */
   readonly steps: Float64Array;
   readonly absentRows: Float64Array;
+  readonly courses: Course[];
 }
 
 /** A detector whose score is that of its worst input. */
 export function perInput<State>(
   scorers: InputScorer<State>[],
   saved?: PerInputState<State>,
-): Detector<PerInputState<State>> {
+): Required<Detector<PerInputState<State>>> {
   const shares = new Float64Array(scorers.length).fill(NaN);
   const steps = saved?.steps ?? new Float64Array(scorers.length).fill(Infinity);
   const absentRows = saved?.absentRows ?? new Float64Array(scorers.length);
+  const courses = saved?.courses ?? scorers.map(newCourse);
   return {
     shares,
-    state: { scorers: scorers.map((scorer) => scorer.state), steps, absentRows },
+    state: { scorers: scorers.map((scorer) => scorer.state), steps, absentRows, courses },
     describe: (input, label) => scorers[input].describe(label),
+    diagnose(input) {
+      if (absentRows[input] > 0) return { name: 'dropout', origin: 'sensor', rows: absentRows[input] - 1 };
+      const course = courses[input];
+      const diagnosis = scorers[input].diagnose?.(course) ?? diagnoseCourse(course);
+      const isShared = diagnosis.name !== 'frozen' && courses.some((other) => leaptTogether(course, other));
+      return isShared ? { ...diagnosis, origin: 'process' } : diagnosis;
+    },
     score(row) {
       let worst = NaN;
       for (let input = 0; input < scorers.length; input++) {
@@ -39,6 +51,7 @@ export function perInput<State>(
           shares[input] = scorers[input].scoreAbsence(++absentRows[input]);
         } else {
           shares[input] = scorers[input].score(value, steps[input]);
+          extend(courses[input], value, steps[input]);
           steps[input] = 0;
           absentRows[input] = 0;
         }

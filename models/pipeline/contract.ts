@@ -13,6 +13,7 @@ export interface Fault {
 }
 
 export interface Explanation {
+  /** Of the input most at fault; rules give none. A young step may prove a spike: the name at clearing is final. */
   readonly fault?: Fault;
   /** A sentence that an operator can act on, with values and units. */
   readonly message: string;
@@ -30,6 +31,8 @@ export interface Pipeline {
    */
   push(time: number, values: ArrayLike<number>, gate: number): void;
   readonly inAlarm: boolean;
+  /** How many rows of the model before the latest raise its fault had begun, such as a flat line's; 0 if unknown. */
+  readonly faultyRows: number;
   /** The score made by the latest push, or NaN if it made none. */
   readonly score: number;
   /** Each input's part in the latest score made, on the score's scale; NaN if it was not judged. Copy it to keep it. */

@@ -1,7 +1,8 @@
 import { formatQuantity } from '../../foundation/quantity.ts';
-import type { Detector, LearningKind } from '../detectors/detector.ts';
+import type { Detector, Diagnosis, LearningKind } from '../detectors/detector.ts';
 import type { Model } from '../model.ts';
 import type { Explanation, InputLabel } from './contract.ts';
+import { supersedes, UNNAMED, verdictOf } from './fault-name.ts';
 import type { Judge } from './judge.ts';
 import { Resampler, type ResamplerState } from './resampler.ts';
 
@@ -15,6 +16,10 @@ interface Episode {
   inAlarm: boolean;
   /** The inputs blamed so far, or in the episode that ended last. */
   suspects: number[];
+  /** Of the first suspect. Unknown for an alarm from before a restart. */
+  diagnosis?: Diagnosis;
+  faultyRows: number;
+  rowsSinceRaise: number;
   calmRows: number;
   normalRows: number;
   /** The latest row's. */
@@ -40,12 +45,17 @@ export class DetectorJudge implements Judge {
     this.resampler = new Resampler(inputs.length, interval, state?.resampler);
     this.detector = kind.detector(model.parameters, { interval, threshold, suspicious, state: state?.detector });
     const values = new Float64Array(inputs.length).fill(NaN);
-    const episode = state?.episode ?? { inAlarm: false, suspects: [], calmRows: 0, normalRows: 0, values };
+    const counts = { faultyRows: 0, rowsSinceRaise: 0, calmRows: 0, normalRows: 0 };
+    const episode = state?.episode ?? { inAlarm: false, suspects: [], ...counts, values };
     this.state = { resampler: this.resampler.state, detector: this.detector.state, episode };
   }
 
   get inAlarm(): boolean {
     return this.state.episode.inAlarm;
+  }
+
+  get faultyRows(): number {
+    return this.state.episode.faultyRows;
   }
 
   get shares(): Float64Array {
@@ -57,6 +67,7 @@ export class DetectorJudge implements Judge {
     if (!row) return NaN;
     this.state.episode.values.set(row.values);
     const score = this.detector.score(row);
+    if (this.inAlarm) this.rename();
     if (score > this.threshold) this.raise();
     else if (this.inAlarm) this.calm(score);
     return score;
@@ -69,17 +80,36 @@ export class DetectorJudge implements Judge {
   force(inAlarm: boolean): void {
     const { episode } = this.state;
     Object.assign(episode, { inAlarm, suspects: [...episode.values.keys()], calmRows: 0, normalRows: 0 });
+    episode.diagnosis = undefined;
+    episode.faultyRows = 0;
   }
 
   explain(inputs: readonly InputLabel[]): Explanation {
-    const { inAlarm, suspects, values } = this.state.episode;
+    const { inAlarm, suspects, values, diagnosis } = this.state.episode;
     const sentences = suspects.slice(0, MOST_DESCRIBED).map((input) => {
       const label = inputs[input];
-      if (inAlarm) return this.detector.describe(input, label);
-      return `${label.name} behaves normally again, at ${formatQuantity(values[input], label.unit)}`;
+      const named = input === suspects[0] ? diagnosis : undefined;
+      if (inAlarm) {
+        const own = named ?? this.detector.diagnose?.(input);
+        return this.detector.describe(input, label) + (own ? `: ${verdictOf(own, own.mayBeSpike)}` : '');
+      }
+      const past = named ? `, after a ${verdictOf(named)}` : '';
+      return `${label.name} behaves normally again, at ${formatQuantity(values[input], label.unit)}${past}`;
     });
     if (suspects.length > MOST_DESCRIBED) sentences.push(`and ${suspects.length - MOST_DESCRIBED} more`);
-    return { message: sentences.join('; '), blame: [...suspects] };
+    const { name, origin } = diagnosis ?? UNNAMED;
+    return { message: sentences.join('; '), blame: [...suspects], fault: { name, origin } };
+  }
+
+  /** Later rows may show better what the fault of a standing alarm is. */
+  private rename(): void {
+    const { episode } = this.state;
+    const [input] = episode.suspects;
+    episode.rowsSinceRaise++;
+    const latest = this.detector.diagnose?.(input);
+    if (!latest) return;
+    const isFailing = this.detector.shares[input] > this.threshold;
+    if (supersedes(latest, episode.diagnosis, episode.rowsSinceRaise, isFailing)) episode.diagnosis = latest;
   }
 
   private raise(): void {
@@ -88,6 +118,11 @@ export class DetectorJudge implements Judge {
     const ranked = [...shares.keys()].filter((input) => shares[input] >= 0).sort((a, b) => shares[b] - shares[a]);
     const blamed = ranked.filter((input, rank) => rank === 0 || shares[input] > this.threshold);
     episode.suspects = episode.inAlarm ? [...new Set([...episode.suspects, ...blamed])] : blamed;
+    if (!episode.inAlarm) {
+      episode.diagnosis = this.detector.diagnose?.(blamed[0]);
+      episode.faultyRows = episode.diagnosis?.rows ?? 0;
+      episode.rowsSinceRaise = 0;
+    }
     episode.inAlarm = true;
     episode.calmRows = 0;
     episode.normalRows = 0;

@@ -7,6 +7,7 @@ export interface Judge {
   /** The machine has stopped: what comes next does not follow on from what came before. */
   interrupt(): void;
   readonly inAlarm: boolean;
+  readonly faultyRows?: number;
   /** Each input's part in the latest score made. */
   readonly shares: Float64Array;
   /** Overrides the alarm state. An alarm of unknown cause is blamed on every input. */

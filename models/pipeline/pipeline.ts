@@ -8,7 +8,7 @@ import type { Judge } from './judge.ts';
 import { RuleJudge, type RuleJudgeState } from './rule-judge.ts';
 
 /** Raise this whenever the state of any judge or detector changes its shape or meaning. */
-const STATE_VERSION = 2;
+const STATE_VERSION = 3;
 
 interface Saved {
   readonly owner: string;
@@ -35,6 +35,9 @@ export function createPipeline(model: Model, start: PipelineStart = {}): Pipelin
     threshold: model.threshold,
     get inAlarm() {
       return judge.inAlarm;
+    },
+    get faultyRows() {
+      return judge.faultyRows ?? 0;
     },
     get score() {
       return score;

@@ -1,11 +1,12 @@
 import type { Detector, DetectorContext } from '../detector.ts';
 import type { PerInputState } from '../per-input.ts';
 import type { CheckerState } from '../sensor-check/checker.ts';
-import { sensorCheck } from '../sensor-check/sensor-check.ts';
+import { checkSensors } from '../sensor-check/sensor-check.ts';
 import { type BandState, newBandState } from './band.ts';
 import type { Choice } from './choice.ts';
 import { jointShiftCheck } from './joint-shift.ts';
 import { levelCheck } from './levels.ts';
+import type { Member } from './member.ts';
 import { relationCheck } from './relations.ts';
 import { runawayCheck, type Trail } from './runaway.ts';
 
@@ -25,7 +26,7 @@ export interface CommitteeState {
 export function committee(choice: Choice, context: DetectorContext<CommitteeState>): Detector<CommitteeState> {
   const { threshold, interval, suspicious } = context;
   const inputCount = choice.sensors.length;
-  const sensors = sensorCheck.detector(choice.sensors, { ...context, state: context.state?.sensors });
+  const sensors = checkSensors(choice.sensors, { ...context, state: context.state?.sensors });
   const state: CommitteeState = context.state ?? {
     sensors: sensors.state,
     levels: choice.levels.map((band) => band && newBandState(band, suspicious)),
@@ -54,6 +55,12 @@ export function committee(choice: Choice, context: DetectorContext<CommitteeStat
     return Number.isNaN(sensors.shares[input]) || isCold || (isRelationBroken && Number.isNaN(relations.shares[input]));
   }
 
+  /** Nothing if the sensor checks speak. */
+  function speakerFor(input: number): Member | undefined {
+    if (sensors.shares[input] > threshold) return undefined;
+    return members.find((member) => member.shares[input] === shares[input]);
+  }
+
   return {
     shares,
     state,
@@ -77,9 +84,11 @@ export function committee(choice: Choice, context: DetectorContext<CommitteeStat
       }
       return worst;
     },
-    describe(input, label) {
-      const loudest = members.find((member) => member.shares[input] === shares[input]);
-      return (!loudest || sensors.shares[input] > threshold ? sensors : loudest).describe(input, label);
+    describe: (input, label) => (speakerFor(input) ?? sensors).describe(input, label),
+    diagnose(input) {
+      const own = sensors.diagnose(input);
+      const isDead = own.name === 'dropout' || own.name === 'frozen';
+      return isDead ? own : (speakerFor(input)?.diagnosis ?? own);
     },
   };
 }

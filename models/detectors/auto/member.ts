@@ -1,4 +1,5 @@
 import type { InputLabel } from '../../pipeline/contract.ts';
+import type { Diagnosis } from '../detector.ts';
 
 /** One of the checks that `auto` combines. All score 1 at their own limit, so that they can share a threshold. */
 export interface Member {
@@ -6,4 +7,6 @@ export interface Member {
   score(values: Float64Array, steps: number, worst: Float64Array): void;
   readonly shares: Float64Array;
   describe(input: number, label: InputLabel): string;
+  /** What its alarms mean. Without it, the signal's own course names the fault. */
+  readonly diagnosis?: Diagnosis;
 }

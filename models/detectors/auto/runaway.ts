@@ -80,6 +80,7 @@ export function runawayCheck(
   const shares = new Float64Array(regulations.length).fill(NaN);
   return {
     shares,
+    diagnosis: { name: 'runaway', origin: 'process', rows: PACE_ROWS - 1 },
     score(values, steps) {
       for (let input = 0; input < regulations.length; input++) {
         const regulation = regulations[input];
@@ -102,7 +103,7 @@ export function runawayCheck(
       const now = trails[input].values[PACE_ROWS];
       const change = now - trails[input].values[0];
       const motion = `${change > 0 ? 'risen' : 'fallen'} ${formatQuantity(Math.abs(change), unit)} in ${formatDuration(PACE_ROWS * interval)}`;
-      return `${name} has ${motion} to ${formatQuantity(now, unit)}, where it usually slows or turns (runaway)`;
+      return `${name} has ${motion} to ${formatQuantity(now, unit)}, where it usually slows or turns`;
     },
   };
 }

@@ -1,10 +1,11 @@
 import { formatDuration, type Milliseconds } from '../../../foundation/duration.ts';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { InputLabel } from '../../pipeline/contract.ts';
-import type { DetectorContext } from '../detector.ts';
+import { type Course, diagnoseCourse } from '../course.ts';
+import type { DetectorContext, Diagnosis } from '../detector.ts';
 import type { InputScorer } from '../per-input.ts';
 import { follow, type Habits, isResting, stillnessOf, touchesRest } from './habits.ts';
-import { type Motion, move, newMotion, RATE_ROWS, SPREAD_ROWS } from './motion.ts';
+import { isJittery, type Motion, move, newMotion, RATE_ROWS, SPREAD_ROWS } from './motion.ts';
 
 // A test scores 1 when its quantity is this many times its usual peak.
 const JUMP_FACTOR = 6;
@@ -117,7 +118,19 @@ export class Checker implements InputScorer<CheckerState> {
       'collapsed spread': `has hardly moved from ${now} for ${lasting(SPREAD_ROWS)}`,
       'widened spread': `is ${now} and changes by ${size(motion.spread)} between readings, where ${size(this.usual('spread'))} is much`,
     };
-    return `${name} ${findings[worstTest]} (${worstTest}); check the sensor`;
+    return `${name} ${findings[worstTest]} (${worstTest})`;
+  }
+
+  diagnose(course: Course): Diagnosis {
+    const { worstTest, motion } = this.state;
+    const failed = this.worst > this.threshold ? worstTest : undefined;
+    const diagnosis = diagnoseCourse(course, failed === 'flat line');
+    if (diagnosis.name === 'dropout' || diagnosis.name === 'frozen') return diagnosis;
+    if (failed === 'collapsed spread') return { name: 'frozen', origin: 'sensor', rows: SPREAD_ROWS - 1 };
+    if (failed === 'widened spread' && isJittery(motion)) return { name: 'unusual shape', origin: 'sensor' };
+    if (diagnosis.name !== 'unusual shape') return diagnosis;
+    if (failed === 'out of range') return { name: 'dropout', origin: 'sensor' };
+    return failed === 'rate of change' ? { name: 'runaway', origin: 'process' } : diagnosis;
   }
 
   /** No sensor is expected to move less than it can show. */

@@ -66,3 +66,12 @@ export function move(motion: Motion, value: number, elapsed: number): void {
   motion.drift = Math.abs(value - start) * Math.min(1, RATE_ROWS / span);
   motion.spread = spreadOf(motion);
 }
+
+/** Noise turns in two rows of three; a process, however fast, seldom does. */
+export function isJittery({ values }: Motion): boolean {
+  let turns = 0;
+  for (let row = 2; row < values.length; row++) {
+    if ((values[row] - values[row - 1]) * (values[row - 1] - values[row - 2]) < 0) turns++;
+  }
+  return turns > values.length / 3;
+}

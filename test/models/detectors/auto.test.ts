@@ -23,7 +23,7 @@ const gauges = (rows, seed) =>
 test('a shift of a steady level, too small for one reading to show, alarms and stands', () => {
   const model = trained('auto', [noise(1000, 1), noise(1000, 2)]);
   const { alarms, messages } = replay(model, [noise(600, 3), shifted(noise(600, 4), 200, 2.5)]);
-  expect(messages).toEqual([expect.stringMatching(/^b .* above .*\(level\)$/)]);
+  expect(messages).toEqual([expect.stringMatching(/^b .* above .*\(level\): process fault \(step\)$/)]);
   expect(alarms.indexOf(true)).toBeGreaterThanOrEqual(200);
   expect(alarms.slice(230)).not.toContain(false);
 });
@@ -50,7 +50,7 @@ test('a small shift of all inputs at once is found', () => {
 test('a regulated level that runs on past its turning point is a runaway', () => {
   const rising = healthy(260, 2).map((value, row) => value + 0.15 * Math.max(0, row - 200));
   const { alarms, messages } = replay(trained('auto', [healthy(960)]), [rising]);
-  expect(messages).toEqual([expect.stringMatching(/^a has risen .*\(runaway\)$/)]);
+  expect(messages).toEqual([expect.stringMatching(/^a has risen .*process fault \(runaway\)$/)]);
   expect(alarms.slice(212)).not.toContain(false);
 });
 
@@ -58,7 +58,7 @@ test('a frozen sensor is reported as a sensor', () => {
   const values = gauges(400, 10);
   values[0].fill(values[0][200], 200);
   expect(replay(trained('auto', gauges(1000, 0)), values).messages).toEqual([
-    expect.stringMatching(/^a .*stuck.*check the sensor$/),
+    expect.stringMatching(/^a .*stuck.*sensor fault \(frozen\)$/),
   ]);
 });
 
