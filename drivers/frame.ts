@@ -15,6 +15,8 @@ export const Quality = {
   imprecise: 6,
   /** The device answers, but its heartbeat has stalled; or a value that this one is computed from is too old. */
   stale: 7,
+  /** Only in an export with `--repair`, where it has a value all the same. Never stored. */
+  estimated: 8,
 } as const;
 
 export type QualityName = keyof typeof Quality;

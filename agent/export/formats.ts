@@ -6,10 +6,15 @@ import type { Selection } from './selection.ts';
 const STATISTICS = ['min', 'mean', 'max'] as const;
 
 /** Devices that answered in the same millisecond share a row. Names need no quoting, and cannot be formulas. */
-export function* csvLines(frames: Iterable<StoredFrame>, { points, picks }: Selection): Generator<string> {
-  yield ['time', ...points].join(',');
-  const commas = ','.repeat(points.length);
-  const cells = new Float64Array(points.length);
+export function* csvLines(
+  frames: Iterable<StoredFrame>,
+  { points, picks }: Selection,
+  marksEstimates = false,
+): Generator<string> {
+  const columns = marksEstimates ? [...points, ...points.map((point) => `${point}.estimated`)] : points;
+  yield ['time', ...columns].join(',');
+  const commas = ','.repeat(columns.length);
+  const cells = new Float64Array(columns.length);
   // Most cells of a row belong to other devices, so only the filled ones are visited.
   const filled = new Set<number>();
   const takeRow = (time: number): string => {
@@ -27,9 +32,12 @@ export function* csvLines(frames: Iterable<StoredFrame>, { points, picks }: Sele
     if (time !== undefined && frame.time !== time) yield takeRow(time);
     time = frame.time;
     for (const { index, column } of picks.get(frame.layout) ?? []) {
-      if (frame.quality[index] !== Quality.good) continue;
+      if (Number.isNaN(frame.values[index])) continue;
       cells[column] = frame.values[index];
       filled.add(column);
+      if (!marksEstimates) continue;
+      cells[points.length + column] = Number(frame.quality[index] === Quality.estimated);
+      filled.add(points.length + column);
     }
   }
   if (time !== undefined) yield takeRow(time);
@@ -45,7 +53,7 @@ export function* jsonLines(frames: Iterable<StoredFrame>, { picks }: Selection):
     let qualityText = '';
     for (const { index } of picks.get(layout) ?? []) {
       const key = valueText ? `,${layoutKeys[index]}` : layoutKeys[index];
-      valueText += key + (quality[index] === Quality.good ? values[index] : 'null');
+      valueText += key + (Number.isNaN(values[index]) ? 'null' : values[index]);
       qualityText += `${key}"${QUALITY_NAMES[quality[index]]}"`;
     }
     const head = `"time":"${new Date(time).toISOString()}","device":${JSON.stringify(layout.device)}`;

@@ -4,8 +4,10 @@ import { counted } from '../cli/output.ts';
 import { openForReading } from '../store/database.ts';
 import { FrameReader } from '../store/readings/frame-reader.ts';
 import { readHistory, summarisedUntil } from '../store/readings/history.ts';
+import { eventBodies } from './events.ts';
 import { csvLines, csvSummaryLines, jsonLines, jsonSummaryLines } from './formats.ts';
 import { poolByPeriod } from './periods.ts';
+import { repairedFrames } from './repaired-frames.ts';
 import { queryOf, selectPoints } from './selection.ts';
 import { readTimeRange } from './time-range.ts';
 
@@ -15,6 +17,7 @@ export interface ExportOptions {
   readonly to?: string;
   readonly points?: string;
   readonly summary?: string;
+  readonly repair?: boolean;
 }
 
 function readPeriod(typed: string): number {
@@ -31,6 +34,8 @@ export function* readingLines(
 ): Generator<string> {
   const range = readTimeRange(options, Date.now());
   const period = options.summary === undefined ? undefined : readPeriod(options.summary);
+  if (period && options.repair)
+    throw new InputError('A summary holds no estimates. Give --summary or --repair, not both.');
   const isCsv = options.format === 'csv';
   const database = openForReading(dataDir);
   const reader = database && new FrameReader(database);
@@ -42,11 +47,13 @@ export function* readingLines(
     yield* (isCsv ? csvSummaryLines : jsonSummaryLines)(rows, selection);
   } else {
     let unsynchronised = 0;
-    const frames = reader?.frames(query).map((frame) => {
+    const events = database ? eventBodies(database).map((body) => JSON.parse(body)) : [];
+    const source = reader && (options.repair ? repairedFrames(reader, selection, range, events) : reader.frames(query));
+    const frames = source?.map((frame) => {
       unsynchronised += Number(frame.unsynchronised);
       return frame;
     });
-    yield* (isCsv ? csvLines : jsonLines)(frames ?? [], selection);
+    yield* isCsv ? csvLines(frames ?? [], selection, options.repair) : jsonLines(frames ?? [], selection);
     if (unsynchronised > 0)
       note(`The clock was not synchronised for ${counted(unsynchronised, 'frame')}; --format jsonl marks them.`);
     const until = reader && summarisedUntil(reader, range);

@@ -1,16 +1,19 @@
 import { basename, resolve } from 'node:path';
+import Papa from 'papaparse';
 import { formatDuration } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
 import { counted, printLines } from '../cli/output.ts';
 import { printable } from '../log.ts';
 import { reportPage } from '../report/page.ts';
 import { checkOutput, writeWhole } from './output-file.ts';
+import { type RepairedColumn, repairedColumns } from './repaired-columns.ts';
 import type { Replay } from './replay.ts';
 import { type ReplayFileOptions, replayFile } from './replay-file.ts';
 import { loadSubject, type SubjectOptions } from './replay-subject.ts';
 
 export interface DetectOptions extends ReplayFileOptions, SubjectOptions {
   readonly scores?: string;
+  readonly repair?: boolean;
   readonly report?: string;
 }
 
@@ -18,6 +21,8 @@ const CHUNK_CHARACTERS = 2 ** 18;
 
 export async function detectInFile(path: string, options: DetectOptions): Promise<void> {
   const { scores, report } = options;
+  if (options.repair && scores === undefined)
+    throw new InputError('--repair writes into the scores file. Add --scores OUT.csv.');
   const subject = loadSubject(options);
   if (scores !== undefined) checkOutput('--scores', scores, [path, ...subject.paths]);
   if (report !== undefined) checkOutput('--report', report, [path, ...subject.paths]);
@@ -27,7 +32,8 @@ export async function detectInFile(path: string, options: DetectOptions): Promis
 
   const replayed = await replayFile(path, subject, options);
   const { table, result } = replayed;
-  if (scores !== undefined) await writeWhole(scores, scoreChunks(table.times, result));
+  const repaired = options.repair ? repairedColumns(replayed) : [];
+  if (scores !== undefined) await writeWhole(scores, scoreChunks(table.times, result, repaired));
   if (report !== undefined) {
     const names = { file: basename(path), subject: options.monitor ?? basename(subject.paths[0]) };
     await writeWhole(report, [reportPage(replayed, names)]);
@@ -35,10 +41,18 @@ export async function detectInFile(path: string, options: DetectOptions): Promis
   await printLines(reportLines(table.times, result));
 }
 
-function* scoreChunks(times: Float64Array, { scores, inAlarm }: Replay): Generator<string> {
-  let chunk = 'time,score,alarm\n';
+function* scoreChunks(
+  times: Float64Array,
+  { scores, inAlarm }: Replay,
+  repaired: readonly RepairedColumn[],
+): Generator<string> {
+  const header = ['time', 'score', 'alarm', ...repaired.flatMap(({ name }) => [name, `${name}.estimated`])];
+  let chunk = `${Papa.unparse([header], { escapeFormulae: true })}\n`;
   for (let row = 0; row < times.length; row++) {
-    chunk += `${new Date(times[row]).toISOString()},${Number.isNaN(scores[row]) ? '' : scores[row]},${inAlarm[row]}\n`;
+    chunk += `${new Date(times[row]).toISOString()},${Number.isNaN(scores[row]) ? '' : scores[row]},${inAlarm[row]}`;
+    for (const { values, isEstimate } of repaired)
+      chunk += `,${Number.isNaN(values[row]) ? '' : values[row]},${isEstimate[row]}`;
+    chunk += '\n';
     if (chunk.length < CHUNK_CHARACTERS) continue;
     yield chunk;
     chunk = '';

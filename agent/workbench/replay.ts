@@ -8,6 +8,8 @@ const ROWS_PER_REPORT = 1024;
 export interface AlarmChange extends Explanation {
   readonly time: number;
   readonly isRaised: boolean;
+  /** How many of the model's rows earlier the fault began. */
+  readonly faultyRows: number;
 }
 
 /** The arrays have an entry for each row of the table. */
@@ -39,7 +41,12 @@ export function replay(model: Model, { times, values }: Table, { labels, gate, o
     scores[row] = pipeline.score;
     inAlarm[row] = pipeline.inAlarm ? 1 : 0;
     if (pipeline.inAlarm === wasInAlarm) continue;
-    changes.push({ time: times[row], isRaised: pipeline.inAlarm, ...pipeline.explain(labels) });
+    changes.push({
+      time: times[row],
+      isRaised: pipeline.inAlarm,
+      faultyRows: pipeline.faultyRows,
+      ...pipeline.explain(labels),
+    });
   }
   onProgress?.(1);
   return { scores, inAlarm, changes };

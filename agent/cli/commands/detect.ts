@@ -18,6 +18,7 @@ export function addDetect(program: Command): void {
     .description('replay a data file through a model or a configured monitor, and print its alarms')
     .argument('<data>', 'a data file, such as one from "picket export"')
     .option('--scores <file>', 'write time,score,alarm for each time to this CSV file')
+    .option('--repair', 'add the inputs to the scores file, with faulty and missing stretches estimated and marked')
     .option('--report <file>', 'write the signals, score and alarms to this self-contained HTML page');
   addDataOptions(addReplayOptions(command)).action(async (path: string, options: DetectOptions) => {
     const { detectInFile } = await import('../../workbench/detect.ts');

@@ -17,6 +17,7 @@ export function addExport(program: Command): void {
     .option('--to <time>', 'the last time, written the same way; a date includes its whole day')
     .option('--points <list>', 'points or whole devices, separated by commas: radar.level,pump1')
     .option('--summary <period>', 'the min, mean and max of each period, such as 15m; reaches further back')
+    .option('--repair', 'fill faulty and missing stretches with estimates, each marked as one')
     .action(async (options: ConfigOption & ExportOptions) => {
       const { loadGateway } = await import('../../config/gateway.ts');
       const { readingLines } = await import('../../export/readings.ts');

@@ -74,3 +74,22 @@ test('a summary has the min, mean and max of each period, and leaves missing val
     '2027-01-02T09:01:00.000Z,5,5,5',
   ]);
 });
+
+test('repair marks its estimates, also where no frame was stored, and changes nothing in the store', async () => {
+  const level = (second) => 1 + (second % 20) / 10;
+  const seconds = [...Array(400).keys()].filter((second) => second < 300 || second >= 330);
+  const lines = await stored(
+    seconds.map((at) => frameOf('radar', LEVEL, T + at * 1000, [at >= 200 && at < 230 ? 'timeout' : level(at)])),
+  );
+  const before = lines({});
+  const rows = lines({ repair: true })
+    .slice(1)
+    .map((line) => line.split(',').map(Number));
+  expect(rows).toHaveLength(400);
+  for (const [at, [, value, isEstimate]] of rows.entries()) {
+    expect(value).toBeCloseTo(level(at), 5);
+    expect(isEstimate).toBe(Number(at >= 200 && at < 330 && at % 100 < 30));
+  }
+  expect(JSON.parse(lines({ repair: true, format: 'jsonl' })[210]).quality).toEqual({ level: 'estimated' });
+  expect(lines({})).toEqual(before);
+});
