@@ -1,8 +1,11 @@
 // Rebuilds the shipped models from the seeded plants, byte for byte. Takes another output folder as its argument.
 import { join } from 'node:path';
 import { Bridge, GAUGES } from '../drivers/simulator/bridge/plant.ts';
+import { randomStation } from '../drivers/simulator/pump-station/design.ts';
+import { addWeather, radarHistory } from '../drivers/simulator/pump-station/history.ts';
 import { PumpStation } from '../drivers/simulator/pump-station/plant.ts';
-import { DAY, MINUTE } from '../foundation/duration.ts';
+import { DAY, HOUR, MINUTE } from '../foundation/duration.ts';
+import { learnPrior } from '../models/detectors/any-level/learn-prior.ts';
 import type { Model } from '../models/model.ts';
 import { encodeModel } from '../models/model-file.ts';
 import { train } from '../models/pipeline/train.ts';
@@ -15,10 +18,7 @@ const HISTORY = 14 * DAY;
 function pumpStationLevel(): Model {
   const station = new PumpStation(SEED, START);
   const times = Float64Array.from({ length: HISTORY / MINUTE }, (_, row) => START + row * MINUTE);
-  const levels = times.map((time) => {
-    station.advanceTo(time);
-    return station.radarLevel;
-  });
+  const levels = radarHistory(station, START, HISTORY, MINUTE);
   const table = { columns: ['radar.level'], times, values: [levels] };
   const { model, notes } = train([{ table }], {
     kind: 'discord',
@@ -26,6 +26,20 @@ function pumpStationLevel(): Model {
   });
   for (const note of notes) console.error(note);
   return model;
+}
+
+/** Stations 1 to 60, a week each, polled every one or two minutes. Figures are measured on other seeds. */
+function anyLevel(): Model {
+  const histories = Array.from({ length: 60 }, (_, index) => {
+    const [seed, stride] = [SEED + index, 1 + (index % 2)];
+    const start = START + index * HOUR;
+    const station = new PumpStation(seed, start, randomStation(seed));
+    addWeather(station, seed, start + DAY, start + 7 * DAY);
+    const values = Array.from(radarHistory(station, start, 7 * DAY, stride * MINUTE));
+    return { values, steps: values.map(() => stride) };
+  });
+  const parameters = { prior: learnPrior(histories, MINUTE) };
+  return { kind: 'any-level', inputs: ['level'], interval: MINUTE, threshold: 1, parameters };
 }
 
 /** A whole year, so that the model has seen every season. */
@@ -44,7 +58,11 @@ function bridgeStrain(): Model {
   return model;
 }
 
-const MODELS = { 'bridge-strain.model': bridgeStrain, 'pump-station-level.model': pumpStationLevel };
+const MODELS = {
+  'bridge-strain.model': bridgeStrain,
+  'level.model': anyLevel,
+  'pump-station-level.model': pumpStationLevel,
+};
 
 const folder = process.argv[2] ?? join(ROOT, 'models/pretrained');
 for (const [name, build] of Object.entries(MODELS)) {

@@ -1,5 +1,6 @@
 import { InputError } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
+import { anyLevel } from './any-level/any-level.ts';
 import { auto } from './auto/auto.ts';
 import type { Kind } from './detector.ts';
 import { discord } from './discord/discord.ts';
@@ -21,6 +22,7 @@ export const KINDS: readonly Kind[] = [
   oneClassSvm,
   neuralNetwork,
   auto,
+  anyLevel,
 ];
 
 export const DEFAULT_KIND: string = auto.name;
