@@ -6,13 +6,14 @@ import type { MonitorConfig } from '../monitors/section.ts';
 import type { PointAddress } from '../polling/point-catalog.ts';
 import { estimateDay } from '../uplinks/estimate.ts';
 import type { UplinkConfig } from '../uplinks/section.ts';
+import { WET_WELL } from '../wet-well/section.ts';
 import { type BusLoad, COMFORTABLE_LOAD, formatLoad } from './bus-load.ts';
 
 const DAYS_IN_MONTH = 30;
 
 /** What a valid configuration will do, for `picket check`. */
 export function summarise(
-  { gateway, polling, derived, monitors, uplinks, catalog }: Config,
+  { gateway, polling, derived, monitors, wells, uplinks, catalog }: Config,
   loads: readonly BusLoad[],
 ): string[] {
   const deviceRows = polling.devices.map(({ name, bus, points, every }) => [
@@ -28,6 +29,10 @@ export function summarise(
       (when ? ` when ${when}` : '') +
       (learning?.learnsAtOnce ? `; learns for ${formatDuration(learning.learn)}` : ''),
   ]);
+  for (const { name, priority, shadow, inputs, station } of wells) {
+    const limit = station.isVariableSpeed ? '; at variable speed, pump flow and capacity cannot be told' : '';
+    monitorRows.push([name, WET_WELL, shadow ? 'shadow' : priority, inputs.join(', ') + limit]);
+  }
   const derivedRows = derived.feeds.flatMap(({ name, points, every }) =>
     points.map((point) => [`${name}.${point.name}`, `every ${formatDuration(every)}`]),
   );

@@ -23,6 +23,13 @@ export interface DerivedFeed extends Feed {
   readonly points: DerivedPoint[];
 }
 
+/** Another source of computed points. `define` adds them to the catalog, and is called once its inputs are there. */
+export interface VirtualDevice {
+  readonly name: string;
+  readonly inputs: readonly string[];
+  define(): void;
+}
+
 /** A monitor's `when` may be an expression. It becomes a derived point, so that it is stored and can be replayed. */
 export function gatePoint(monitor: string, when: string): string {
   return /[\s()<>=!&|]/.test(when.trim()) ? `${DERIVED}.${monitor}-when` : when.trim();
@@ -43,7 +50,11 @@ function definitionPaths(source: ConfigSource): Map<string, Path> {
 }
 
 /** Adds the derived points to `catalog`. Each feed comes after those that it is computed from. */
-export function readDerived(source: ConfigSource, catalog: PointCatalog): DerivedFeed[] {
+export function readDerived(
+  source: ConfigSource,
+  catalog: PointCatalog,
+  others: readonly VirtualDevice[] = [],
+): DerivedFeed[] {
   const paths = definitionPaths(source);
   if (paths.size > 0 && source.peek(['devices', DERIVED])) {
     source.reject(
@@ -80,13 +91,24 @@ export function readDerived(source: ConfigSource, catalog: PointCatalog): Derive
     catalog.add(feed);
   }
 
+  function defineOther(device: VirtualDevice, users: readonly string[]): void {
+    if (begun.has(device.name)) return;
+    begun.add(device.name);
+    const own = [...catalog.names].filter((point) => point.startsWith(`${device.name}.`));
+    for (const input of device.inputs) define(input, [...users, ...own]);
+    device.define();
+  }
+
   function define(point: string, users: readonly string[]): void {
+    const other = others.find(({ name }) => point.startsWith(`${name}.`));
+    if (other) defineOther(other, users);
     const path = paths.get(point);
     if (!path || begun.has(point)) return;
     begun.add(point);
     source.attempt(path, () => withSubject(path.join('.'), () => add(point, path, users)));
   }
 
+  for (const device of others) defineOther(device, []);
   for (const point of paths.keys()) define(point, []);
   return [...feeds.values()];
 }

@@ -14,11 +14,12 @@ import type { ConfigSource, Path } from '../config/source.ts';
 import { gatePoint } from '../derived/section.ts';
 import { type LearningPlan, learningKeys, planLearning } from '../learning/plan.ts';
 import type { PointCatalog } from '../polling/point-catalog.ts';
+import { isWell, WET_WELL } from '../wet-well/section.ts';
 import { doubtsAboutInputs } from './input-doubts.ts';
 
 const ruleSchema = z.strictObject({
   inputs: z.array(z.string()).min(1).describe("The points to watch, as `device.point`, in the model's column order."),
-  kind: choice(KIND_NAMES as [string, ...string[]])
+  kind: choice([...KIND_NAMES, WET_WELL] as unknown as [string, ...string[]])
     .optional()
     .describe('The detector. Give this or `model`. With `learn` alone, it is `auto`.'),
   model: z.string().min(1).optional().describe('A model file from `picket train`.'),
@@ -162,6 +163,7 @@ function readMonitor(entry: Entry): Reading {
 
 export function readMonitors(source: ConfigSource, catalog: PointCatalog): MonitorConfig[] {
   return source.names(['monitors']).flatMap((name) => {
+    if (isWell(source, name)) return [];
     const path = ['monitors', name];
     const when = source.peek([...path, 'when']);
     const gate = when === undefined ? undefined : gatePoint(name, String(when));

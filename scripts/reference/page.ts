@@ -8,6 +8,7 @@ import type { Driver } from '../../agent/polling/driver.ts';
 import { DRIVERS } from '../../agent/polling/drivers.ts';
 import { profileSchema } from '../../agent/profiles/profile.ts';
 import { UPLINK_SCHEMAS } from '../../agent/uplinks/section.ts';
+import { wellSchema } from '../../agent/wet-well/section.ts';
 import { KINDS } from '../../models/detectors/kinds.ts';
 import { sharedSettings } from '../../models/pipeline/training-settings.ts';
 import { keyTable } from './key-table.ts';
@@ -35,6 +36,7 @@ const SECTIONS: readonly Section[] = [
   ['A profile', profileSchema],
   ['`derived.NAME`', derivedSchema],
   ['`monitors.NAME`', monitorSchema],
+  ['`monitors.NAME`, of kind `wet-well`', wellSchema],
   ['Settings of every kind that learns', sharedSettings],
   ...KINDS.map(({ name, settings }) => [`Settings of kind \`${name}\``, settings] as const),
   ...Object.entries(UPLINK_SCHEMAS).map(([type, schema]): Section => [`\`uplinks.NAME\`, of type \`${type}\``, schema]),
