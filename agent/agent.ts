@@ -45,9 +45,11 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     onEvent?.(event);
   };
   const timekeeper = startTimekeeper({ clock, states, log, readings, append, lastEventSeq: () => journal.mark().seq });
+  const appendDated = (draft: EventDraft): void =>
+    append(timekeeper.isSynchronised() ? draft : { ...draft, clock: 'unsynchronised' });
   const desk = openAlarmDesk({
     standing: journal.standing,
-    append: (draft) => append(timekeeper.isSynchronised() ? draft : { ...draft, clock: 'unsynchronised' }),
+    append: appendDated,
     clock,
     states,
   });
@@ -55,6 +57,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     gateway: config.gateway,
     catalog,
     devices: config.polling.devices,
+    wells: { configs: config.wells, onFrame: takeAndDerive, append: appendDated },
     alarms: desk.alarms,
     lastSeq: () => readings.lastSeq(),
     stretches: (monitor) => desk.stretches.of(monitor),
@@ -63,7 +66,8 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     clock,
     log,
   });
-  desk.alarms.review((monitor) => config.monitors.some(({ name, shadow }) => name === monitor && shadow));
+  const configs = [...config.monitors, ...config.wells.map((well) => ({ ...well, isRule: false }))];
+  desk.alarms.review((monitor) => configs.some(({ name, shadow }) => name === monitor.split(':')[0] && shadow));
   const latest = new LatestReadings();
   const take = (frame: Frame): void => {
     store.add(timekeeper.isSynchronised() ? frame : { ...frame, unsynchronised: true });
@@ -72,14 +76,11 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     onFrame?.(frame);
   };
   const deriver = startDeriver(config.derived, { onFrame: take, states });
-  const polling = startPolling(config.polling, {
-    clock,
-    log,
-    onFrame(frame) {
-      take(frame);
-      deriver.see(frame);
-    },
-  });
+  function takeAndDerive(frame: Frame): void {
+    take(frame);
+    deriver.see(frame);
+  }
+  const polling = startPolling(config.polling, { clock, log, onFrame: takeAndDerive });
 
   const presence = (): Presence => ({
     gateway,
@@ -90,7 +91,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     alarms: journal.announced.filter(({ held }) => !held),
   });
   const site = { gateway, presence, log, clock, states, latest: () => latest.list() };
-  const names = { points: catalog.list(), monitors: config.monitors.map(({ name }) => name) };
+  const names = { points: catalog.list(), monitors: configs.map(({ name }) => name) };
   const uplinks = await Promise.all(
     config.uplinks.map(async (settings) => {
       const { name } = settings;
@@ -98,12 +99,21 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
       return { name, link: await startUplink(settings, { ...site, ...names, ...queues }) };
     }),
   );
+  // A well's register shows any of its alarms.
+  const wellOf = (monitor: string): string =>
+    config.wells.find(({ name }) => monitor.startsWith(`${name}:`))?.name ?? monitor;
   const modbusServer =
     config.modbusServer &&
     (await (
       await import('./modbus-server/server.ts')
     ).startModbusServer(config.modbusServer, {
-      standing: () => new Map(presence().alarms.map((alarm) => [alarm.monitor, alarm])),
+      standing: () =>
+        new Map(
+          presence().alarms.flatMap((alarm) => [
+            [alarm.monitor, alarm],
+            [wellOf(alarm.monitor), alarm],
+          ]),
+        ),
       monitors: monitors.health,
       latest: site.latest,
       polls: () => latest.frames,
@@ -135,7 +145,7 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
   const workplace = {
     desk,
     monitors,
-    configs: config.monitors,
+    configs,
     devices: config.polling.devices.map(({ name }) => name),
   };
   const stopControl = await serveControl(dataDir, { status, operate: (request) => operate(request, workplace) }, log);

@@ -27,6 +27,8 @@ export interface Raising {
   readonly shadow?: boolean;
   /** A limit or a state: nothing but its own shelf or shadow mode holds it. */
   readonly isRule?: boolean;
+  /** A storm explains it. */
+  readonly isWeather?: boolean;
 }
 
 export interface AlarmParts {
@@ -56,6 +58,7 @@ export class Alarms {
   readonly #flood = new FloodGauge();
   /** By monitor, for held episodes. A restart loses it, and the episode is then raised without it. */
   readonly #evidence = new Map<string, Evidence | undefined>();
+  readonly #pastWeather = new Set<string>();
   readonly #timers = new Set<Cancel>();
 
   constructor(parts: AlarmParts) {
@@ -95,6 +98,7 @@ export class Alarms {
     const { alarm, priority, asset, since, held } = standing;
     const from = Date.parse(since);
     this.#evidence.delete(monitor);
+    this.#pastWeather.delete(monitor);
     this.#parts.stretches.endEpisode(monitor, alarm, time);
     this.#record(time, {
       type: held ? 'alarm.ended' : 'alarm.cleared',
@@ -111,6 +115,13 @@ export class Alarms {
     this.#later(this.#parts.clock.steady() + (monitor === FLOOD_MONITOR ? 0 : grace), () => this.review());
   }
 
+  /** Raises an episode that was held for a storm and has outlasted it. */
+  outlastWeather(monitor: string): void {
+    if (this.#parts.standing.get(monitor)?.held !== 'weather') return;
+    this.#pastWeather.add(monitor);
+    this.review();
+  }
+
   /** Raises the held episodes whose reason has lapsed. */
   review(isShadow: (monitor: string) => boolean = () => true): void {
     const { standing, silences, clock } = this.#parts;
@@ -118,6 +129,7 @@ export class Alarms {
     for (const { alarm, monitor, priority, asset, since, message, held, group } of [...standing.values()]) {
       const isStillHeld =
         silences.has('shelf', monitor) ||
+        (held === 'weather' && !this.#pastWeather.has(monitor)) ||
         (held === 'shadow' && isShadow(monitor)) ||
         (held !== 'shelved' && held !== 'shadow' && silences.isInMaintenance(asset)) ||
         [...standing.values()].some((leader) => leader.alarm === group);
@@ -148,12 +160,13 @@ export class Alarms {
     for (const cancel of this.#timers) cancel();
   }
 
-  #holdFor(monitor: string, time: number, { priority, asset, shadow, isRule }: Raising): Hold | undefined {
+  #holdFor(monitor: string, time: number, { priority, asset, shadow, isRule, isWeather }: Raising): Hold | undefined {
     const { standing, silences, clock } = this.#parts;
     if (shadow) return { held: 'shadow' };
     if (silences.has('shelf', monitor)) return { held: 'shelved' };
     if (isRule) return undefined;
     if (silences.isInMaintenance(asset)) return { held: 'maintenance' };
+    if (isWeather) return { held: 'weather' };
 
     const leads = (other: StandingAlarm): boolean =>
       !other.held &&

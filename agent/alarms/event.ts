@@ -2,7 +2,7 @@ export const PRIORITIES = ['low', 'medium', 'high', 'critical'] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
 /** Why an episode pages nobody for now. */
-export type HoldReason = 'shadow' | 'shelved' | 'maintenance' | 'grouped' | 'flood';
+export type HoldReason = 'shadow' | 'shelved' | 'maintenance' | 'grouped' | 'flood' | 'weather';
 
 /** Why an alarm was raised. */
 export interface Evidence {

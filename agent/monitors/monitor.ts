@@ -34,6 +34,8 @@ export interface MonitorParts {
   stretches(monitor: MonitorConfig): Stretches;
   /** The last frame given to the store. A new baseline starts after it, whatever the clock does. */
   lastSeq(): number;
+  /** Whether a storm at a wet well explains unusual readings of these points. */
+  isWeather?(points: readonly string[]): boolean;
 }
 
 /** Feeds a pipeline from frames, and tells the alarms when its verdict changes. */
@@ -134,6 +136,7 @@ export class Monitor implements Watcher {
       this.#scoredAt = steadyTime;
     }
     if (pipeline.inAlarm !== wasInAlarm) this.#report(pipeline, time);
+    else if (wasInAlarm && !this.#parts.isWeather?.(this.#config.inputs)) this.#parts.alarms.outlastWeather(this.name);
   }
 
   #report(pipeline: Pipeline, time: number): void {
@@ -152,7 +155,8 @@ export class Monitor implements Watcher {
       readings: Object.fromEntries(shown.map((input) => [this.inputs[input].name, this.#recent[input].list()])),
     };
     const { priority, asset, shadow, isRule } = this.#config;
-    this.#parts.alarms.raise(this.name, time, { priority, message, evidence, asset, shadow, isRule });
+    const isWeather = evidence.origin !== 'sensor' && this.#parts.isWeather?.(this.#config.inputs);
+    this.#parts.alarms.raise(this.name, time, { priority, message, evidence, asset, shadow, isRule, isWeather });
   }
 
   #save(): void {

@@ -5,6 +5,7 @@ import type { Learner, LearningHealth } from '../learning/learner.ts';
 import { createTrainer, type Trainer } from '../learning/trainer.ts';
 import { feedOf } from '../polling/point-catalog.ts';
 import type { DeviceConfig } from '../polling/section.ts';
+import { WellMonitor, type WellParts } from '../wet-well/well-monitor.ts';
 import { Monitor, type MonitorParts } from './monitor.ts';
 import type { MonitorConfig } from './section.ts';
 import { watchBlindness, watchSilence } from './silence.ts';
@@ -35,16 +36,25 @@ export interface Monitors {
 /** The configured monitors, and those that every device gets by default. */
 export function startMonitors(
   configs: readonly MonitorConfig[],
-  parts: MonitorParts & { readonly devices: readonly DeviceConfig[]; readonly trainer?: Trainer },
+  parts: MonitorParts & {
+    readonly devices: readonly DeviceConfig[];
+    readonly trainer?: Trainer;
+    readonly wells?: WellParts;
+  },
 ): Monitors {
   const { alarms, clock, devices, trainer = createTrainer() } = parts;
   const start = clock.steady();
-  const monitors = configs.map((config) => new Monitor(config, { ...parts, trainer }));
+  const { wells: wellParts } = parts;
+  const wells = wellParts?.configs.map((config) => new WellMonitor(config, { ...parts, ...wellParts })) ?? [];
+  const isWeather = (points: readonly string[]): boolean => wells.some((well) => well.excuses(points));
+  const monitors = configs.map((config) => new Monitor(config, { ...parts, trainer, isWeather }));
   // A gated monitor's inputs may well be missing while its machine rests.
-  const alwaysWatched = monitors.filter((_, index) => !configs[index].when).flatMap(({ inputs }) => inputs);
+  const alwaysWatched = [...wells, ...monitors.filter((_, index) => !configs[index].when)].flatMap(
+    ({ inputs }) => inputs,
+  );
   const watchedPoints = [...new Map(alwaysWatched.map((point) => [point.name, point])).values()];
 
-  const watchers: Watcher[] = [...monitors];
+  const watchers: Watcher[] = [...wells, ...monitors];
   for (const { name, silentAfter } of devices) {
     if (silentAfter === false) continue;
     watchers.push(watchSilence(name, silentAfter, alarms, start));
@@ -56,13 +66,18 @@ export function startMonitors(
     watchers.push(watchBlindness(point, 3 * point.every, alarms, start));
   }
   alarms.closeAllBut(
-    watchers.map(({ name }) => name),
+    [...watchers.map(({ name }) => name), ...wells.flatMap(({ alarmNames }) => alarmNames)],
     clock.wall(start),
   );
 
   function learnerOf(name: string): Learner {
     const monitor = monitors.find((candidate) => candidate.name === name);
     if (monitor?.learner) return monitor.learner;
+    if (wells.some((well) => well.name === name)) {
+      throw new InputError(
+        `Monitor "${name}" keeps fixed baselines, and no models. Reset them with "picket relearn ${name}".`,
+      );
+    }
     if (watchers.some((watcher) => watcher.name === name)) {
       throw new InputError(`Monitor "${name}" follows a rule, and learns nothing. Change it in the config.`);
     }
@@ -80,14 +95,16 @@ export function startMonitors(
     see(frame) {
       for (const watcher of byFeed.get(feedOf(frame)) ?? []) watcher.see(frame);
     },
-    health: () =>
-      monitors.map((monitor) => ({
+    health: () => [
+      ...monitors.map((monitor) => ({
         name: monitor.name,
         state: stateOf(monitor),
         ...monitor.health(),
         ...monitor.learner?.health(),
       })),
-    relearn: (name) => learnerOf(name).relearn(),
+      ...wells.map((well) => well.health()),
+    ],
+    relearn: (name) => (wells.find((well) => well.name === name) ?? learnerOf(name)).relearn(),
     restore: (name) => learnerOf(name).restore(),
     acceptAsNormal: (name) => learnerOf(name).acceptAsNormal(),
     async stop() {

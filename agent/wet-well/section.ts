@@ -112,7 +112,7 @@ function readWell(source: ConfigSource, catalog: PointCatalog, name: string, wel
   const reject = (message: string): void => source.reject(path, `monitor "${name}" ${message}`);
   const keys = source.read(path, wellSchema);
   if (!keys) return [];
-  const [level = '', ...runStates] = keys.inputs ?? [keys.level, ...(keys.pumps ?? [])];
+  const [level, ...runStates] = keys.inputs ?? [keys.level ?? '', ...(keys.pumps ?? [])];
   const inputs = [level, ...runStates, ...(keys.speeds ?? []), ...(keys.float ? [keys.float.point] : [])];
   const mistakes = [...mistakesIn(keys, runStates, inputs)];
   if (name === DERIVED || source.peek(['devices', name])) {

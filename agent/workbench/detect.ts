@@ -5,6 +5,7 @@ import { InputError } from '../../foundation/errors.ts';
 import { counted, printLines } from '../cli/output.ts';
 import { printable } from '../log.ts';
 import { reportPage } from '../report/page.ts';
+import { detectInWell } from '../wet-well/replay.ts';
 import { checkOutput, writeWhole } from './output-file.ts';
 import { type RepairedColumn, repairedColumns } from './repaired-columns.ts';
 import type { Replay } from './replay.ts';
@@ -23,6 +24,7 @@ export async function detectInFile(path: string, options: DetectOptions): Promis
   const { scores, report } = options;
   if (options.repair && scores === undefined)
     throw new InputError('--repair writes into the scores file. Add --scores OUT.csv.');
+  if (await detectInWell(path, options)) return;
   const subject = loadSubject(options);
   if (scores !== undefined) checkOutput('--scores', scores, [path, ...subject.paths]);
   if (report !== undefined) checkOutput('--report', report, [path, ...subject.paths]);

@@ -10,6 +10,7 @@ import { readPoints } from '../config/points.ts';
 import { YamlSource } from '../config/yaml-source.ts';
 import { modelInUse } from '../learning/learnt-files.ts';
 import { readMonitors } from '../monitors/section.ts';
+import { isWell } from '../wet-well/section.ts';
 
 export interface SubjectOptions {
   readonly model?: string;
@@ -40,6 +41,8 @@ export function loadSubject({ model: modelPath, monitor: name, config }: Subject
 /** Reads only the sections that a replay needs, because the uplinks' secrets are not at hand at a desk. */
 function loadMonitor(path: string, name: string): Subject {
   const source = new YamlSource(path);
+  if (isWell(source, name))
+    throw new InputError(`Monitor "${name}" is a wet well, which has no model. Replay it with "picket detect".`);
   const { catalog } = readPoints(source);
   const gateway = readGateway(source);
   const monitors = source.finish(readMonitors(source, catalog));

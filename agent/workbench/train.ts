@@ -29,6 +29,11 @@ export interface TrainOptions extends DataOptions {
 }
 
 export async function trainOnFiles(paths: readonly string[], options: TrainOptions): Promise<void> {
+  if (options.kind?.trim().toLowerCase() === 'wet-well') {
+    throw new InputError(
+      'A wet well needs no training. Give its level, pumps, area and overflow under "monitors" with "kind: wet-well", then run "picket detect DATA -c FILE --monitor NAME".',
+    );
+  }
   const kind = kindNamed(options.kind ?? DEFAULT_KIND);
   const settings = settingsOf(options.set ?? []);
   if (options.falseAlarms !== undefined) settings.falseAlarmsPerMonth = falseAlarmsOf(options.falseAlarms, settings);
