@@ -20,6 +20,6 @@ export function supersedes(latest: Diagnosis, standing: Fault | undefined, rows:
   if (!standing) return isFailing;
   if (isDead(standing)) return false;
   if (isDead(latest)) return isFailing;
-  if (rows > SPIKE_ROWS) return false;
+  if (rows > SPIKE_ROWS || (latest.name === 'unusual shape' && latest.origin === 'process')) return false;
   return standing.name === 'step' ? isFailing || latest.name === 'spike' : isFailing && standing.name !== 'spike';
 }

@@ -32,12 +32,12 @@ export function committee(choice: Choice, context: DetectorContext<CommitteeStat
     levels: choice.levels.map((band) => band && newBandState(band, suspicious)),
     relations: choice.relations.map((relation) => relation && newBandState(relation.band, suspicious)),
     centres: Float64Array.from(choice.cloud?.axes ?? [], (axis) => axis.mean),
-    trails: choice.regulations.map((regulation) => ({ median: regulation?.median ?? 0, values: [] })),
+    trails: choice.regulations.map((regulation) => ({ median: regulation?.median ?? 0, values: [], heading: 0 })),
     returnRows: new Float64Array(inputCount),
   };
   const levels = levelCheck(choice.levels, state.levels, threshold);
   const relations = relationCheck(choice.relations, state.relations, threshold);
-  const members = [levels, runawayCheck(choice.regulations, state.trails, interval), relations];
+  const members = [levels, runawayCheck(choice.regulations, state.trails, interval, threshold), relations];
   if (choice.cloud) members.push(jointShiftCheck(choice.cloud, state.centres, inputCount, threshold));
   const shares = new Float64Array(inputCount).fill(NaN);
 

@@ -19,6 +19,11 @@ const END_SHARE = 0.02;
 /** The median follows the seasons, from readings within this many reaches of it. */
 const FOLLOWED_REACH = 1.5;
 
+/** Pace counts from this many reaches before the median, so that a runaway is seen before it is near the end. */
+const LEAD_REACH = 0.5;
+/** A runaway that scores this many thresholds is beyond doubt, and lasts until the signal stops heading out. */
+const CERTAIN = 1.5;
+
 const sideSchema = z.strictObject({
   /** From the median to this end of the range; negative for the low end. */
   reach: z.number(),
@@ -33,9 +38,9 @@ export const regulationSchema = z.strictObject({
 });
 export type Regulation = z.infer<typeof regulationSchema>;
 
-/** The slowest of the latest steps towards one end, counted in full from that end on, and not at all at the median. */
+/** The slowest of the latest steps towards one end, counted in full from that end on, and less before it. */
 function pressure(values: ArrayLike<number>, last: number, median: number, reach: number): number {
-  const nearness = Math.min(1, (values[last] - median) / reach);
+  const nearness = Math.min(1, ((values[last] - median) / reach + LEAD_REACH) / (1 + LEAD_REACH));
   if (!(nearness > 0) || last < PACE_ROWS) return 0;
   let slowest = Number.MAX_VALUE;
   for (let row = last - PACE_ROWS + 1; row <= last; row++) {
@@ -69,6 +74,8 @@ export interface Trail {
   median: number;
   /** The latest readings, newest last. */
   readonly values: number[];
+  /** The direction of a runaway that is beyond doubt: 1, -1, or 0 for none. */
+  heading: number;
 }
 
 /** Finds a regulated signal that keeps its speed where it has always slowed. */
@@ -76,7 +83,9 @@ export function runawayCheck(
   regulations: readonly (Regulation | null)[],
   trails: Trail[],
   interval: Milliseconds,
+  threshold: number,
 ): Member {
+  const certain = CERTAIN * Math.max(1, threshold);
   const shares = new Float64Array(regulations.length).fill(NaN);
   return {
     shares,
@@ -96,7 +105,11 @@ export function runawayCheck(
             trails[input].median += reaches < FOLLOWED_REACH ? (reaches * reach) / regulation.memoryRows : 0;
           // Healthy cycles reach half the limit. Squared, that stays clear of a threshold that a long history has lowered.
           shares[input] = Math.max(shares[input], score < 1 ? score ** 2 : score);
+          if (score > certain) trails[input].heading = Math.sign(reach);
         }
+        const isHeadingOut = trails[input].heading * (trail[PACE_ROWS] - trail[0]) > 0;
+        if (isHeadingOut) shares[input] = Math.max(shares[input], certain);
+        else trails[input].heading = 0;
       }
     },
     describe(input, { name, unit }) {

@@ -17,6 +17,8 @@ const COLLAPSED_FACTOR = 10;
 const ABSENCE_FACTOR = 4;
 /** A signal may always move this many times its present spread: rough water is not a broken sensor. */
 const ROUGH_JUMP_FACTOR = 10;
+/** And this many times its previous move: a process gathers speed, as a well does when it is pumped down. */
+const RUN_UP_FACTOR = 3;
 /** A calm season may lower a usual peak to this share of the trained one. */
 const LEAST_USUAL = 0.7;
 /** Out of range is this many widths of the known range outside it. */
@@ -72,10 +74,11 @@ export class Checker implements InputScorer<CheckerState> {
     const { state } = this;
     const { habits, motion } = state;
     const earlierSpread = motion.spread || 0;
+    const runUp = state.stepRows > 0 ? 0 : motion.jump;
     move(motion, value, steps);
     const resting = isResting(habits, motion);
     this.worst = 0;
-    this.testJump(value, earlierSpread);
+    this.testJump(value, Math.max(ROUGH_JUMP_FACTOR * earlierSpread, RUN_UP_FACTOR * runUp));
     this.test('rate of change', motion.drift / (DRIFT_FACTOR * this.usual('drift')));
     // A signal that never moved in training, such as a set point, has shown no range and may be flat anywhere.
     const hasMoved = this.trained.low < this.trained.high;
@@ -146,10 +149,10 @@ export class Checker implements InputScorer<CheckerState> {
   }
 
   /** A spike and a step start alike. A spike's alarm ends when the signal is back, a step's after `STEP_ROWS`. */
-  private testJump(value: number, spread: number): void {
+  private testJump(value: number, allowance: number): void {
     const { state } = this;
     const { motion } = state;
-    const limit = Math.max(JUMP_FACTOR * this.usual('jump'), ROUGH_JUMP_FACTOR * spread);
+    const limit = Math.max(JUMP_FACTOR * this.usual('jump'), allowance);
     const displacement = state.stepRows > 0 ? Math.abs(value - state.jumpedFrom) / state.jumpLimit : 0;
     if (displacement > this.threshold) {
       state.stepRows--;
