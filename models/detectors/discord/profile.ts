@@ -1,95 +1,151 @@
-import { scratch } from '../../kernels/kernels.ts';
-import { nearestKernels } from '../../kernels/nearest.ts';
+import { type Block, heap, nearestKernels, release, reserve } from '../../kernels/nearest.ts';
 
-/** The distance from a moving window to every window of a reference, kept up to date in one pass for each sample. */
-export interface Profile {
-  readonly reference: Float64Array;
-  /** The moving window, oldest first. */
-  readonly window: Float64Array;
-  // The rest have an entry for each window of the reference, by its start.
-  /** 0 for a window that may be a neighbour, Infinity for one that may not. */
-  readonly penalties: Float64Array;
-  /** Sums of the squared differences, and of the differences, from the moving window. */
-  readonly squares: Float64Array;
-  readonly sums: Float64Array;
+/** The kernels take windows in blocks of this many. */
+export const BLOCK = 16;
+export const wholeBlocks = (count: number): number => BLOCK * Math.ceil(count / BLOCK);
+
+export interface Match {
+  /** In the reference; -1 if there is no neighbour. */
+  readonly start: number;
+  /** The root of the summed squared differences over the window's length; Infinity if there is no neighbour. */
+  readonly distance: number;
 }
 
-function sumAfresh({ reference, window, squares, sums }: Profile, start: number): void {
-  let square = 0;
-  let sum = 0;
-  for (let offset = 0; offset < window.length; offset++) {
-    const difference = window[offset] - reference[start + offset];
-    square += difference * difference;
-    sum += difference;
-  }
-  squares[start] = square;
-  sums[start] = sum;
-}
-
-/** Starts with a moving window of zeros, and with no window allowed as a neighbour. */
-export function newProfile(reference: Float64Array, windowLength: number): Profile {
-  const count = reference.length - windowLength + 1;
-  const profile = {
-    reference,
-    window: new Float64Array(windowLength),
-    penalties: new Float64Array(count).fill(Infinity),
-    squares: new Float64Array(count),
-    sums: new Float64Array(count),
-  };
-  for (let start = 0; start < count; start++) sumAfresh(profile, start);
-  return profile;
-}
-
-/** Changes one sample of the reference, and the sums of the windows that hold it. */
-export function rewrite({ reference, window, squares, sums }: Profile, position: number, sample: number): void {
-  const old = reference[position];
-  reference[position] = sample;
-  const last = Math.min(position, squares.length - 1);
-  for (let start = Math.max(0, position - window.length + 1); start <= last; start++) {
-    const facing = window[position - start];
-    squares[start] += (facing - sample) ** 2 - (facing - old) ** 2;
-    sums[start] += old - sample;
-  }
-}
+export const NO_MATCH: Match = { start: -1, distance: Infinity };
 
 /**
- * Moves the window on by one sample, and returns its root-mean-square distance to its nearest neighbour: Infinity if
- * there is none. `levelWeight` is how much a difference of means counts, from 0 (shape alone) to 1 (plain Euclidean).
- * Each sum starts afresh at the reference's first window and moves along with it, so rounding errors cannot pile up.
+ * A reference, and the Euclidean distance from a moving window to each of its windows, kept up in one pass a sample.
+ * `levelWeight` is how much a difference of means counts, from 0 (shape alone) to 1 (plain Euclidean).
  */
-export function slide(profile: Profile, entering: number, levelWeight: number): number {
-  const { reference, window, penalties, squares, sums } = profile;
-  const leaving = window[0];
-  window.copyWithin(0, 1);
-  window[window.length - 1] = entering;
+export class Profile {
+  /** The moving window, oldest first. */
+  readonly window: Float64Array;
+  /** Windows that are searched: whole blocks, up to the last that was ever allowed. */
+  count = 0;
+  // Places in the heap. All but the samples have an entry for each window, by its start.
+  readonly samplesAt: number;
+  readonly sumsAt: number;
+  /** Sums of squares about the mean; Infinity for a window that may not be a neighbour. */
+  readonly spreadsAt: number;
+  /** Dot products with the moving window, times -2. */
+  private readonly productsAt: number;
+  /** Room for a warping search. */
+  readonly workAt: number;
+  private readonly block: Block;
 
-  const moved = squares.length - 1;
-  const lanes = moved + (moved % 2);
-  const [squaresAt, sumsAt, penaltiesAt, referenceAt] = [0, lanes + 2, 2 * (lanes + 2), 3 * (lanes + 2)];
-  const memory = scratch(referenceAt + reference.length + 1);
-  memory.set(squares, squaresAt);
-  memory.set(sums, sumsAt);
-  memory.set(penalties.subarray(1), penaltiesAt);
-  memory.set(reference, referenceAt);
-  // The lane that pads an odd count must never be the nearest.
-  memory[penaltiesAt + moved] = Infinity;
-  memory[referenceAt + reference.length] = 0;
-  const discount = (1 - levelWeight) / window.length;
-  const nearestMoved = nearestKernels().slideNearest(
-    8 * squaresAt,
-    8 * sumsAt,
-    8 * (referenceAt + window.length),
-    8 * referenceAt,
-    8 * penaltiesAt,
-    lanes,
-    entering,
-    leaving,
-    discount,
-  );
-  squares.set(memory.subarray(squaresAt, squaresAt + moved), 1);
-  sums.set(memory.subarray(sumsAt, sumsAt + moved), 1);
+  /** No window is allowed as a neighbour at first. The reference can grow to `capacity` samples. */
+  constructor(samples: ArrayLike<number>, window: Float64Array, capacity = samples.length) {
+    this.window = window;
+    const stride = wholeBlocks(capacity + window.length) + 2 * BLOCK;
+    this.block = reserve(this, 4 * stride + wholeBlocks(32 * (window.length + 1)));
+    [this.samplesAt, this.sumsAt, this.spreadsAt, this.productsAt, this.workAt] = [0, 1, 2, 3, 4].map(
+      (part) => this.block.at + BLOCK + part * stride,
+    );
+    heap().set(samples, this.samplesAt);
+  }
 
-  sumAfresh(profile, 0);
-  const nearest = Math.min(nearestMoved, squares[0] - discount * sums[0] ** 2 + penalties[0]);
-  return Math.sqrt(Math.max(0, nearest) / window.length);
+  /** Gives its memory back at once. It must not be used again. */
+  close(): void {
+    release(this.block);
+  }
+
+  allow(start: number): void {
+    const memory = heap();
+    const { length } = this.window;
+    for (const end = wholeBlocks(start + 1); this.count < end; this.count++) {
+      memory[this.spreadsAt + this.count] = Infinity;
+      memory[this.productsAt + this.count] = this.productAt(this.count);
+    }
+    const first = this.samplesAt + start;
+    let sum = 0;
+    for (let offset = 0; offset < length; offset++) sum += memory[first + offset];
+    const mean = sum / length;
+    let spread = 0;
+    for (let offset = 0; offset < length; offset++) spread += (memory[first + offset] - mean) ** 2;
+    memory[this.sumsAt + start] = sum;
+    memory[this.spreadsAt + start] = spread;
+  }
+
+  /** Bars the windows that start less than `reach` from `start`, and returns what undoes that. */
+  barAround(start: number, reach: number): () => void {
+    const from = this.spreadsAt + Math.max(0, start - reach + 1);
+    const to = this.spreadsAt + Math.min(this.count, start + reach);
+    const saved = heap().slice(from, to);
+    heap().fill(Infinity, from, to);
+    return () => heap().set(saved, from);
+  }
+
+  /** Changes one sample of the reference, and bars the windows that hold it. */
+  rewrite(position: number, sample: number): void {
+    const memory = heap();
+    const change = -2 * (sample - memory[this.samplesAt + position]);
+    memory[this.samplesAt + position] = sample;
+    const last = Math.min(position, this.count - 1);
+    for (let start = Math.max(0, position - this.window.length + 1); start <= last; start++) {
+      memory[this.productsAt + start] += change * this.window[position - start];
+      memory[this.spreadsAt + start] = Infinity;
+    }
+  }
+
+  /**
+   * Moves the window on by one sample, and returns its nearest neighbour. With `winners`, the reference is searched in
+   * that many parts, and the start of each part's nearest is written there. Each product starts afresh at the first
+   * window and moves along the reference, so rounding errors cannot pile up.
+   */
+  slide(entering: number, levelWeight: number, winners?: Int32Array): Match {
+    const { window, samplesAt, count } = this;
+    heap()[this.productsAt - 1] = this.productAt(-1);
+    const leaving = window[0];
+    window.copyWithin(0, 1);
+    window[window.length - 1] = entering;
+    let sum = 0;
+    for (let offset = 0; offset < window.length; offset++) sum += window[offset];
+
+    const parts = winners?.length ?? 1;
+    const partLength = wholeBlocks(count / parts);
+    let nearest = NO_MATCH;
+    for (let part = parts - 1; part >= 0; part--) {
+      const from = Math.min(count, part * partLength);
+      const found = nearestKernels().slideNearest(
+        8 * (this.productsAt + from),
+        8 * (samplesAt + from + window.length - 1),
+        8 * (samplesAt + from - 1),
+        8 * (this.sumsAt + from),
+        8 * (this.spreadsAt + from),
+        Math.min(partLength, count - from),
+        -2 * entering,
+        -2 * leaving,
+        (2 * (1 - levelWeight) * sum) / window.length,
+        levelWeight / window.length,
+      );
+      if (winners) winners[part] = found < 0 ? -1 : from + found;
+      if (found < 0) continue;
+      const distance = this.distanceTo(from + found, levelWeight);
+      if (distance < nearest.distance) nearest = { start: from + found, distance };
+    }
+    return nearest;
+  }
+
+  /** From the samples themselves, so that it does not depend on the rounding in the running products. */
+  distanceTo(start: number, levelWeight: number): number {
+    const memory = heap();
+    const { window } = this;
+    const first = this.samplesAt + start;
+    let sum = 0;
+    for (let offset = 0; offset < window.length; offset++) sum += window[offset] - memory[first + offset];
+    const level = sum / window.length;
+    let shape = 0;
+    for (let offset = 0; offset < window.length; offset++)
+      shape += (window[offset] - memory[first + offset] - level) ** 2;
+    return Math.sqrt(shape / window.length + levelWeight * level ** 2);
+  }
+
+  private productAt(start: number): number {
+    const memory = heap();
+    const { window } = this;
+    let product = 0;
+    for (let offset = 0; offset < window.length; offset++)
+      product += window[offset] * memory[this.samplesAt + start + offset];
+    return -2 * product;
+  }
 }

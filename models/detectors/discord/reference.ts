@@ -2,10 +2,12 @@ import { z } from 'zod';
 import { quantile, resolutionOf, sortedFinite } from '../../statistics.ts';
 import type { Series } from '../per-input.ts';
 import { newUsualPeak, observe, usualPeakSchema } from '../usual-peak.ts';
-import { newProfile, slide } from './profile.ts';
+import { SelfJoin } from './self-join.ts';
 
 export const LONGEST_WINDOW = 512;
-export const MOST_TRAINED_SAMPLES = 6144;
+export const SHORTEST_WINDOW = 4;
+/** A year at 5 min. */
+export const MOST_TRAINED_SAMPLES = 105_120;
 /** A longer history is sampled in stretches of at least this many rows, and this many windows. */
 const STRETCH_ROWS = 256;
 const STRETCH_WINDOWS = 4;
@@ -13,6 +15,8 @@ const STRETCH_WINDOWS = 4;
 export const LONGEST_BRIDGE = 4;
 /** A training window this many times stranger than is usual is a fault. */
 const FAULT_RATIO = 4;
+/** A signal that once stood still for this share of its history may do so for any time. */
+const RESTING_SHARE = 0.25;
 const USUAL_SHARE = 0.75;
 /** Standardised samples are clipped here, so that a wild one cannot swamp the running sums. */
 const LARGEST_SAMPLE = 1e4;
@@ -22,6 +26,10 @@ export const referenceSchema = z
   .strictObject({
     window: z.int().min(2).max(LONGEST_WINDOW),
     levelWeight: z.number().min(0).max(1),
+    /** Rows by which a match may be warped; absent for Euclidean distance. */
+    band: z.int().min(1).max(LONGEST_WINDOW).optional(),
+    /** The most repeats of one value when healthy; absent for a signal that may rest for any time. */
+    longestFlat: z.int().nonnegative().optional(),
     centre: z.number(),
     scale: z.number().positive(),
     /** Standardised, as are the samples and the distances. */
@@ -40,10 +48,10 @@ export function standardise(value: number, { centre, scale }: Pick<Reference, 'c
 }
 
 /** Every row of a short history, or stretches spread evenly over a long one. */
-function chooseRows(rowCount: number, window: number): number[] {
-  if (rowCount <= MOST_TRAINED_SAMPLES) return Array.from({ length: rowCount }, (_, row) => row);
+function chooseRows(rowCount: number, window: number, most: number): number[] {
+  if (rowCount <= most) return Array.from({ length: rowCount }, (_, row) => row);
   const length = Math.max(STRETCH_ROWS, STRETCH_WINDOWS * window);
-  const stretches = Math.floor(MOST_TRAINED_SAMPLES / length);
+  const stretches = Math.floor(most / length);
   const stride = Math.floor((rowCount - length) / (stretches - 1));
   return Array.from(
     { length: stretches * length },
@@ -51,28 +59,21 @@ function chooseRows(rowCount: number, window: number): number[] {
   );
 }
 
-/** Each window's distance to the nearest that does not overlap it; NaN for a broken window. */
-function selfDistances(samples: number[], isWhole: boolean[], window: number, levelWeight: number): number[] {
-  if (isWhole.length === 0) return [];
-  const profile = newProfile(Float64Array.from(samples), window);
-  const allowed = Float64Array.from(isWhole, (whole) => (whole ? 0 : Infinity));
-  for (const sample of samples.slice(0, window - 1)) slide(profile, sample, levelWeight);
-  return isWhole.map((whole, start) => {
-    profile.penalties.set(allowed);
-    profile.penalties.fill(Infinity, Math.max(0, start - window + 1), start + window);
-    const distance = slide(profile, samples[start + window - 1], levelWeight);
-    return whole && Number.isFinite(distance) ? distance : NaN;
-  });
-}
-
-export function learnReference({ values, steps }: Series, window: number, levelWeight: number): Reference {
+export function learnReference(
+  { values, steps }: Series,
+  window: number,
+  levelWeight: number,
+  { band, mostSamples = MOST_TRAINED_SAMPLES }: { readonly band?: number; readonly mostSamples?: number } = {},
+): Reference {
   const sorted = sortedFinite(values);
   const step = resolutionOf(values);
   const centre = quantile(sorted, 0.5) || 0;
   const scale = Math.max(quantile(sorted, 0.95) - quantile(sorted, 0.05) || 0, step);
   const resolution = step / scale;
-  const rows = chooseRows(values.length, window);
-  const samples = rows.map((row) => standardise(values[row], { centre, scale }));
+  const rows = chooseRows(values.length, window, mostSamples);
+  // Digits far below the sensor's resolution would only swell the model file.
+  const grid = 10 ** Math.min(7, Math.ceil(-Math.log10(resolution)) + 2);
+  const samples = rows.map((row) => Math.round(grid * standardise(values[row], { centre, scale })) / grid + 0);
 
   let unbroken = 0;
   const endsWholeWindow = rows.map((row, index) => {
@@ -80,12 +81,24 @@ export function learnReference({ values, steps }: Series, window: number, levelW
     return unbroken >= window;
   });
   const isWhole = endsWholeWindow.slice(window - 1);
-  const distances = selfDistances(samples, isWhole, window, levelWeight);
-  const distance = newUsualPeak(distances.length, USUAL_SHARE);
-  for (const each of distances) if (!Number.isNaN(each)) observe(distance, each);
+  const join = new SelfJoin(Float64Array.from(samples), isWhole, window, { levelWeight, band });
+  const distances = join.bounds.slice();
+  const judged = [...distances.keys()].filter((start) => !Number.isNaN(distances[start]));
+  let distance = newUsualPeak(distances.length, USUAL_SHARE);
+  for (const start of judged) observe(distance, distances[start]);
+  const faultLevel = FAULT_RATIO * Math.max(distance.level, resolution);
+  if (band) {
+    // Only each block's maximum counts, so only the windows that could be it are warped.
+    distance = newUsualPeak(distances.length, USUAL_SHARE);
+    for (let first = 0; first < judged.length; first += distance.blockRows) {
+      const block = judged.slice(first, first + distance.blockRows);
+      join.strangest(block);
+      for (const start of block) observe(distance, join.bounds[start]);
+    }
+  }
+  join.close();
   // From here on it sees every row, and should remember as long a time as the training covered.
   distance.blockRows = newUsualPeak(values.length, USUAL_SHARE).blockRows;
-  const faultLevel = FAULT_RATIO * Math.max(distance.level, resolution);
 
   // A long fault looks strange only at its edges, since its middle matches itself; a wild level gives it away.
   const [low, high] = [0.1, 0.9].map((share) => standardise(quantile(sorted, share), { centre, scale }));
@@ -96,5 +109,22 @@ export function learnReference({ values, steps }: Series, window: number, levelW
   const excluded = [...isWhole.keys()].filter(
     (start) => !isWhole[start] || distances[start] > faultLevel || isFlatAndWild(start),
   );
-  return { window, levelWeight, centre, scale, resolution, samples, excluded, distance };
+  let longestFlat = 0;
+  for (let row = 1, repeats = 0; row < values.length; row++) {
+    repeats = values[row] === values[row - 1] ? repeats + 1 : 0;
+    longestFlat = Math.max(longestFlat, repeats);
+  }
+  const flat = longestFlat < RESTING_SHARE * values.length ? { longestFlat } : {};
+  return {
+    window,
+    levelWeight,
+    ...(band ? { band } : {}),
+    ...flat,
+    centre,
+    scale,
+    resolution,
+    samples,
+    excluded,
+    distance,
+  };
 }

@@ -4,16 +4,24 @@ import type { InputLabel } from '../../pipeline/contract.ts';
 import type { DetectorContext } from '../detector.ts';
 import type { InputScorer } from '../per-input.ts';
 import { observe, type UsualPeak } from '../usual-peak.ts';
-import { newProfile, type Profile, rewrite, slide } from './profile.ts';
+import { Profile } from './profile.ts';
 import { LONGEST_BRIDGE, type Reference, standardise } from './reference.ts';
+import { nextNearest } from './warp.ts';
 
 /** The latest healthy samples follow the trained ones in the reference, and overwrite only each other. */
 const RECENT_SAMPLES = 2048;
+/** A value is frozen once it has stood this many times longer than it ever did when healthy. */
+const FROZEN_RATIO = 3;
 /** Rows that score above this share of the threshold are learnt slowly, or a growing fault would raise its own limit. */
 const ODD_SHARE = 0.5;
 
 export interface SearchState {
-  readonly profile: Profile;
+  /** The moving window, oldest first. */
+  readonly window: Float64Array;
+  /** The latest healthy samples, and 1 at the start of each of their windows that may be a neighbour. */
+  readonly recent: Float64Array;
+  readonly allowed: Uint8Array;
+  longestFlat: number;
   readonly distance: UsualPeak;
   value: number;
   score: number;
@@ -26,19 +34,31 @@ export interface SearchState {
   cursor: number;
 }
 
-function newState({ samples, window, excluded, distance }: Reference): SearchState {
+function newState({ window, distance, longestFlat = 0 }: Reference): SearchState {
+  const counts = { unbroken: 0, repeats: 0, healthy: 0, added: 0, cursor: 0, longestFlat };
+  const arrays = {
+    window: new Float64Array(window),
+    recent: new Float64Array(RECENT_SAMPLES),
+    allowed: new Uint8Array(RECENT_SAMPLES),
+  };
+  return { ...arrays, distance: structuredClone(distance), value: NaN, score: NaN, ...counts };
+}
+
+function profileOf({ samples, window, excluded }: Reference, state: SearchState): Profile {
   const all = new Float64Array(samples.length + RECENT_SAMPLES);
   all.set(samples);
-  const profile = newProfile(all, window);
-  profile.penalties.fill(0, 0, Math.max(0, samples.length - window + 1));
-  for (const start of excluded) profile.penalties[start] = Infinity;
-  const counts = { unbroken: 0, repeats: 0, healthy: 0, added: 0, cursor: 0 };
-  return { profile, distance: structuredClone(distance), value: NaN, score: NaN, ...counts };
+  all.set(state.recent, samples.length);
+  const profile = new Profile(all, state.window);
+  const barred = new Set(excluded);
+  for (let start = 0; start + window <= samples.length; start++) if (!barred.has(start)) profile.allow(start);
+  for (const [start, isAllowed] of state.allowed.entries()) if (isAllowed) profile.allow(samples.length + start);
+  return profile;
 }
 
 /** Scores one input by how far its latest window is from the nearest healthy one, against how far is usual. */
 export class Search implements InputScorer<SearchState> {
   readonly state: SearchState;
+  private readonly profile: Profile;
   private readonly reference: Reference;
   private readonly context: Omit<DetectorContext, 'state'>;
 
@@ -46,6 +66,7 @@ export class Search implements InputScorer<SearchState> {
     this.reference = reference;
     this.context = context;
     this.state = state;
+    this.profile = profileOf(reference, state);
   }
 
   score(value: number, steps: number): number {
@@ -69,10 +90,12 @@ export class Search implements InputScorer<SearchState> {
 
   describe({ name, unit }: InputLabel): string {
     const { window, centre, scale } = this.reference;
-    const { profile, value, score } = this.state;
+    const { profile } = this;
+    const { value, score, repeats } = this.state;
     const span = formatDuration(window * this.context.interval);
     const now = formatQuantity(value, unit);
-    if (this.isFlat) return `${name} has stood at ${now} for ${span}, which it never did when healthy`;
+    if (this.isFlat)
+      return `${name} has stood at ${now} for ${formatDuration((repeats + 1) * this.context.interval)}, which it never did when healthy`;
     const earlier = Array.from(profile.window.subarray(0, -1), (sample) => centre + scale * sample);
     const [low, high] = [Math.min(value, ...earlier), Math.max(value, ...earlier)].map((end) =>
       formatQuantity(Math.abs(end) < 1e-9 * scale ? 0 : end, unit),
@@ -85,19 +108,28 @@ export class Search implements InputScorer<SearchState> {
     return this.state.repeats >= this.reference.window - 1;
   }
 
+  /** 0 until the value is frozen; then above the threshold, since a flat line may be near a calm healthy one. */
+  private get frozenScore(): number {
+    const { threshold } = this.context;
+    const limit = Math.max(this.reference.window, FROZEN_RATIO * this.state.longestFlat);
+    const isFrozen = this.reference.longestFlat !== undefined && this.state.repeats > limit;
+    return isFrozen && Number.isFinite(threshold) ? (threshold * this.state.repeats) / limit : 0;
+  }
+
   private take(sample: number): number {
-    const { state, reference } = this;
-    const { profile } = state;
-    state.repeats = sample === profile.window[reference.window - 1] ? state.repeats + 1 : 0;
+    const { state, reference, profile } = this;
+    const isRepeat = sample === profile.window[reference.window - 1];
+    if (!isRepeat && state.healthy > state.repeats) state.longestFlat = Math.max(state.longestFlat, state.repeats);
+    state.repeats = isRepeat ? state.repeats + 1 : 0;
     if (state.healthy >= reference.window) this.remember(profile.window[0]);
     else state.added = 0;
 
     // A flat window has no shape to compare, so its level counts in full: that keeps a dropout in alarm.
-    const distance = slide(profile, sample, this.isFlat ? 1 : reference.levelWeight);
+    const { distance } = nextNearest(profile, sample, this.isFlat ? { levelWeight: 1 } : reference);
     state.unbroken++;
     const isJudged = state.unbroken >= reference.window && Number.isFinite(distance);
     const usual = Math.max(state.distance.level, reference.distance.level, reference.resolution);
-    const score = isJudged ? distance / usual : NaN;
+    const score = isJudged ? Math.max(distance / usual, this.frozenScore) : NaN;
     state.healthy = score > this.context.threshold ? 0 : state.healthy + 1;
     if (isJudged && !this.isFlat) observe(state.distance, distance, score > ODD_SHARE * this.context.threshold);
     return score;
@@ -106,11 +138,14 @@ export class Search implements InputScorer<SearchState> {
   /** Adds a sample as it leaves the window: so no neighbour overlaps the window, or holds a sample that alarmed. */
   private remember(sample: number): void {
     const { state, reference } = this;
-    const { penalties } = state.profile;
-    const position = reference.samples.length + state.cursor;
-    rewrite(state.profile, position, sample);
-    if (position < penalties.length) penalties[position] = Infinity;
-    if (++state.added >= reference.window) penalties[position - reference.window + 1] = 0;
+    const first = state.cursor - reference.window + 1;
+    state.recent[state.cursor] = sample;
+    state.allowed.fill(0, Math.max(0, first), state.cursor + 1);
+    this.profile.rewrite(reference.samples.length + state.cursor, sample);
+    if (++state.added >= reference.window) {
+      state.allowed[first] = 1;
+      this.profile.allow(reference.samples.length + first);
+    }
     state.cursor = (state.cursor + 1) % RECENT_SAMPLES;
     if (state.cursor === 0) state.added = 0;
   }

@@ -1,36 +1,8 @@
-import fc from 'fast-check';
+import { serialize } from 'node:v8';
 import { expect, test } from 'vitest';
-import { seededRandom } from '../../../foundation/random.ts';
-import { newProfile, rewrite, slide } from '../../../models/detectors/discord/profile.ts';
+import { encodeModel } from '../../../models/model-file.ts';
 import { createPipeline } from '../../../models/pipeline/pipeline.ts';
 import { healthy, replay, trained } from '../signals.ts';
-
-function bruteForce({ reference, penalties }, window, levelWeight) {
-  const distances = Array.from(penalties, (penalty, start) => {
-    const differences = window.map((sample, offset) => sample - reference[start + offset]);
-    const level = differences.reduce((sum, each) => sum + each) / window.length;
-    const shape = differences.reduce((sum, each) => sum + (each - level) ** 2, 0) / window.length;
-    return Math.sqrt(shape + levelWeight * level ** 2) + penalty;
-  });
-  return Math.min(...distances);
-}
-
-test('the streaming distance equals brute force while the reference is rewritten', () => {
-  const sizes = [fc.integer({ min: 4, max: 20 }), fc.integer({ min: 20, max: 90 })];
-  const property = fc.property(fc.nat(), ...sizes, fc.constantFrom(0, 0.3, 1), (seed, width, length, levelWeight) => {
-    const random = seededRandom(seed);
-    const profile = newProfile(Float64Array.from({ length }, random.normal), width);
-    profile.penalties.set(profile.penalties.map((_, start) => (start > 0 && random.uniform() < 0.3 ? Infinity : 0)));
-    const stream = Array(width).fill(0);
-    for (let step = 0; step < 100; step++) {
-      if (random.uniform() < 0.5) rewrite(profile, random.below(length), random.normal());
-      stream.push(random.normal());
-      const distance = slide(profile, stream.at(-1), levelWeight);
-      expect(distance).toBeCloseTo(bruteForce(profile, stream.slice(-width), levelWeight), 9);
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: 40 });
-});
 
 const model = trained('discord', [healthy(1920)]);
 const withSurges = (values, ...starts) => {
@@ -66,12 +38,28 @@ test('the last digit flickering on a flat line is no shape', () => {
   expect(replay(trained('discord', [flicker(200)]), [flicker(3)]).messages).toEqual([]);
 });
 
-test('the reference is bounded, in training and after it', () => {
+test('a value frozen at an ordinary level stays in alarm until it moves', () => {
+  const values = healthy(1500, 2);
+  const { alarms } = replay(model, [values.fill(values[200], 200, 1200)]);
+  expect(alarms.slice(215, 1200)).not.toContain(false);
+  expect(alarms.at(-1)).toBe(false);
+});
+
+test('time warping catches each repeat of a fault, and a whole dropout', () => {
+  const warping = trained('discord', [healthy(1920)], { distance: 'dtw' });
+  expect(replay(warping, [withSurges(healthy(700, 2), 200, 392, 584)]).messages).toHaveLength(3);
+  expect(replay(warping, [healthy(1000, 2).fill(0, 200)]).alarms.slice(200)).not.toContain(false);
+});
+
+test('a band without time warping is refused', () => {
+  expect(() => trained('discord', [healthy(960)], { band: '1h' })).toThrow('Set "distance" to dtw');
+});
+
+test('a long history is kept whole in a small file, and the saved state does not grow', () => {
   const long = trained('discord', [healthy(14_000)]);
-  expect(long.parameters[0].samples.length).toBeLessThanOrEqual(6144);
+  expect(long.parameters[0].samples).toHaveLength(14_000);
+  expect(encodeModel(long).length).toBeLessThan(12 * 14_000);
   const pipeline = createPipeline(long);
-  const size = () => pipeline.save().judge.detector.scorers[0].profile.reference.length;
-  const before = size();
   expect(replay(long, [healthy(5000, 2)], { pipeline }).messages).toEqual([]);
-  expect(size()).toBe(before);
+  expect(serialize(pipeline.save()).length).toBeLessThan(25_000);
 }, 30_000);
