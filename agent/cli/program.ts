@@ -3,6 +3,7 @@ import { VERSION } from '../version.ts';
 import { addCheck } from './commands/check.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDetect } from './commands/detect.ts';
+import { addDiscords } from './commands/discords.ts';
 import { addEvaluate } from './commands/evaluate.ts';
 import { addEvents } from './commands/events.ts';
 import { addExport } from './commands/export.ts';
@@ -42,6 +43,7 @@ export function createProgram(): Command {
     addInspect,
     addTrain,
     addDetect,
+    addDiscords,
     addEvaluate,
     addModel,
     addLearn,

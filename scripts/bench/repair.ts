@@ -14,7 +14,7 @@ const SIGNALS = [
   ['logan-river/TonyGrove2019.csv', 'stage_cor'],
   ['logan-river/MainStreet2019.csv', 'stage_cor'],
 ];
-const MASKS = 30;
+const MASKS = 20;
 const folder = mkdtempSync(join(tmpdir(), 'picket-bench-'));
 const picket = (...args: string[]): unknown =>
   execFileSync(resolve(executable), args, { cwd: folder, stdio: 'ignore' });

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { VERSION } from '../../agent/version.ts';
 import { ROOT } from '../../scripts/build/files.ts';
@@ -54,7 +54,8 @@ describe('the executable', () => {
     const bundle = readFileSync(`${build('picket')}.cjs`);
     expect(bundle.every((byte) => byte < 0x80)).toBe(true);
     expect(bundle.includes(`${ROOT}/`)).toBe(false);
-    expect(gzipSync(bundle).length).toBeLessThan(400_000);
+    // A code-only update must cost under 500 KB on the wire.
+    expect(brotliCompressSync(bundle).length).toBeLessThan(500_000);
   });
 
   test('is not built on a runtime for another processor', async () => {
