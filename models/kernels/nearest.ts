@@ -24,7 +24,6 @@ interface NearestKernels {
     count: number,
     centring: number,
     query: number,
-    envelope: number,
     length: number,
     band: number,
     best: number,

@@ -25,19 +25,21 @@ export class Profile {
   // Places in the heap. All but the samples have an entry for each window, by its start.
   readonly samplesAt: number;
   readonly sumsAt: number;
-  /** Sums of squares about the mean; Infinity for a window that may not be a neighbour. */
+  /** Sums of squares about the mean, plus the weighted level's; Infinity for a window that may not be a neighbour. */
   readonly spreadsAt: number;
   /** Dot products with the moving window, times -2. */
   private readonly productsAt: number;
   /** Room for a warping search. */
   readonly workAt: number;
+  private readonly levelWeight: number;
   private readonly block: Block;
 
-  /** No window is allowed as a neighbour at first. The reference can grow to `capacity` samples. */
-  constructor(samples: ArrayLike<number>, window: Float64Array, capacity = samples.length) {
+  /** No window is allowed as a neighbour at first. `slide` is quickest at this `levelWeight`. */
+  constructor(samples: ArrayLike<number>, window: Float64Array, levelWeight: number) {
+    this.levelWeight = levelWeight;
     this.window = window;
-    const stride = wholeBlocks(capacity + window.length) + 2 * BLOCK;
-    this.block = reserve(this, 4 * stride + wholeBlocks(32 * (window.length + 1)));
+    const stride = wholeBlocks(samples.length + window.length) + 2 * BLOCK;
+    this.block = reserve(this, 4 * stride + 32 * (window.length + 1) + 2 * BLOCK);
     [this.samplesAt, this.sumsAt, this.spreadsAt, this.productsAt, this.workAt] = [0, 1, 2, 3, 4].map(
       (part) => this.block.at + BLOCK + part * stride,
     );
@@ -57,13 +59,18 @@ export class Profile {
       memory[this.productsAt + this.count] = this.productAt(this.count);
     }
     const first = this.samplesAt + start;
-    let sum = 0;
-    for (let offset = 0; offset < length; offset++) sum += memory[first + offset];
-    const mean = sum / length;
-    let spread = 0;
-    for (let offset = 0; offset < length; offset++) spread += (memory[first + offset] - mean) ** 2;
+    // Measured from the first sample, so that a large offset costs the spread no precision.
+    const origin = memory[first];
+    let rises = 0;
+    let squares = 0;
+    for (let at = first + 1; at < first + length; at++) {
+      const rise = memory[at] - origin;
+      rises += rise;
+      squares += rise * rise;
+    }
+    const sum = rises + length * origin;
     memory[this.sumsAt + start] = sum;
-    memory[this.spreadsAt + start] = spread;
+    memory[this.spreadsAt + start] = squares + (this.levelWeight * sum * sum - rises * rises) / length;
   }
 
   /** Bars the windows that start less than `reach` from `start`, and returns what undoes that. */
@@ -80,11 +87,11 @@ export class Profile {
     const memory = heap();
     const change = -2 * (sample - memory[this.samplesAt + position]);
     memory[this.samplesAt + position] = sample;
+    const { window, productsAt, spreadsAt } = this;
+    const first = Math.max(0, position - window.length + 1);
     const last = Math.min(position, this.count - 1);
-    for (let start = Math.max(0, position - this.window.length + 1); start <= last; start++) {
-      memory[this.productsAt + start] += change * this.window[position - start];
-      memory[this.spreadsAt + start] = Infinity;
-    }
+    for (let start = first; start <= last; start++) memory[productsAt + start] += change * window[position - start];
+    memory.fill(Infinity, spreadsAt + first, spreadsAt + last + 1);
   }
 
   /**
@@ -94,12 +101,17 @@ export class Profile {
    */
   slide(entering: number, levelWeight: number, winners?: Int32Array): Match {
     const { window, samplesAt, count } = this;
-    heap()[this.productsAt - 1] = this.productAt(-1);
+    const memory = heap();
     const leaving = window[0];
+    let product = 0;
+    let sum = entering - leaving;
+    for (let offset = 0; offset < window.length; offset++) {
+      product += window[offset] * memory[samplesAt - 1 + offset];
+      sum += window[offset];
+    }
+    memory[this.productsAt - 1] = -2 * product;
     window.copyWithin(0, 1);
     window[window.length - 1] = entering;
-    let sum = 0;
-    for (let offset = 0; offset < window.length; offset++) sum += window[offset];
 
     const parts = winners?.length ?? 1;
     const partLength = wholeBlocks(count / parts);
@@ -116,7 +128,7 @@ export class Profile {
         -2 * entering,
         -2 * leaving,
         (2 * (1 - levelWeight) * sum) / window.length,
-        levelWeight / window.length,
+        (levelWeight - this.levelWeight) / window.length,
       );
       if (winners) winners[part] = found < 0 ? -1 : from + found;
       if (found < 0) continue;
@@ -131,13 +143,18 @@ export class Profile {
     const memory = heap();
     const { window } = this;
     const first = this.samplesAt + start;
+    // Measured from the first difference, so that a large offset costs the shape no precision.
+    const origin = window[0] - memory[first];
     let sum = 0;
-    for (let offset = 0; offset < window.length; offset++) sum += window[offset] - memory[first + offset];
-    const level = sum / window.length;
-    let shape = 0;
-    for (let offset = 0; offset < window.length; offset++)
-      shape += (window[offset] - memory[first + offset] - level) ** 2;
-    return Math.sqrt(shape / window.length + levelWeight * level ** 2);
+    let squares = 0;
+    for (let offset = 1; offset < window.length; offset++) {
+      const difference = window[offset] - memory[first + offset] - origin;
+      sum += difference;
+      squares += difference * difference;
+    }
+    const mean = sum / window.length;
+    const shape = Math.max(0, squares / window.length - mean * mean);
+    return Math.sqrt(shape + levelWeight * (origin + mean) ** 2);
   }
 
   private productAt(start: number): number {

@@ -9,7 +9,7 @@ import { LONGEST_BRIDGE, type Reference, standardise } from './reference.ts';
 import { nextNearest } from './warp.ts';
 
 /** The latest healthy samples follow the trained ones in the reference, and overwrite only each other. */
-const RECENT_SAMPLES = 2048;
+export const RECENT_SAMPLES = 2048;
 /** A value is frozen once it has stood this many times longer than it ever did when healthy. */
 const FROZEN_RATIO = 3;
 /** Rows that score above this share of the threshold are learnt slowly, or a growing fault would raise its own limit. */
@@ -44,11 +44,11 @@ function newState({ window, distance, longestFlat = 0 }: Reference): SearchState
   return { ...arrays, distance: structuredClone(distance), value: NaN, score: NaN, ...counts };
 }
 
-function profileOf({ samples, window, excluded }: Reference, state: SearchState): Profile {
+function profileOf({ samples, window, excluded, levelWeight }: Reference, state: SearchState): Profile {
   const all = new Float64Array(samples.length + RECENT_SAMPLES);
   all.set(samples);
   all.set(state.recent, samples.length);
-  const profile = new Profile(all, state.window);
+  const profile = new Profile(all, state.window, levelWeight);
   const barred = new Set(excluded);
   for (let start = 0; start + window <= samples.length; start++) if (!barred.has(start)) profile.allow(start);
   for (const [start, isAllowed] of state.allowed.entries()) if (isAllowed) profile.allow(samples.length + start);

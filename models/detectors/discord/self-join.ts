@@ -21,7 +21,7 @@ export class SelfJoin {
     this.samples = samples;
     this.measure = measure;
     this.rank = rank;
-    const profile = new Profile(samples, new Float64Array(window));
+    const profile = new Profile(samples, new Float64Array(window), measure.levelWeight);
     this.profile = profile;
     for (const [start, isAllowed] of allowed.entries()) if (isAllowed) profile.allow(start);
     for (const sample of samples.subarray(0, window - 1)) profile.slide(sample, measure.levelWeight);

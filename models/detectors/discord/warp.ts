@@ -1,5 +1,5 @@
 import { heap, nearestKernels } from '../../kernels/nearest.ts';
-import type { Match, Profile } from './profile.ts';
+import { type Match, type Profile, wholeBlocks } from './profile.ts';
 
 export const DISTANCES = ['euclidean', 'dtw'] as const;
 
@@ -23,7 +23,7 @@ export function warpNearest(profile: Profile, query: Float64Array, measure: Meas
   const band = Math.min(measure.band ?? 0, length - 1);
   const queryAt = profile.workAt;
   const envelopeAt = queryAt + length;
-  const workAt = queryAt + 4 * length;
+  const workAt = queryAt + wholeBlocks(3 * length);
   // Taking this share of its sum off each window gives the profile's Euclidean distance along the diagonal.
   const centring = (1 - Math.sqrt(measure.levelWeight)) / length;
   const offset = centring * query.reduce((sum, sample) => sum + sample, 0);
@@ -45,7 +45,6 @@ export function warpNearest(profile: Profile, query: Float64Array, measure: Meas
     profile.count,
     centring,
     8 * queryAt,
-    8 * envelopeAt,
     length,
     band,
     length * known.distance ** 2,

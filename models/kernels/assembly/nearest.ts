@@ -2,10 +2,81 @@
 
 const BLOCK_BYTES: usize = 128;
 
-/** Two squared distances, less the part that is the same for every window. */
-function ranks(product: v128, sum: v128, spread: v128, linear: v128, quadratic: v128): v128 {
-  const level = f64x2.mul(sum, f64x2.add(linear, f64x2.mul(quadratic, sum)));
-  return f64x2.add(f64x2.add(product, spread), level);
+/** Two squared distances, less the part that is the same for every window. `degree` is that of the level's term. */
+function ranks(product: v128, sumAt: usize, spread: v128, linear: v128, quadratic: v128, degree: i32): v128 {
+  const plain = f64x2.add(product, spread);
+  if (degree === 0) return plain;
+  const sum = v128.load(sumAt);
+  return f64x2.add(plain, f64x2.mul(sum, degree === 1 ? linear : f64x2.add(linear, f64x2.mul(quadratic, sum))));
+}
+
+function moved(before: v128, entering: v128, head: v128, leaving: v128, tail: v128): v128 {
+  return f64x2.add(before, f64x2.sub(f64x2.mul(entering, head), f64x2.mul(leaving, tail)));
+}
+
+/** Inlined once for each `degree`, so that the loop holds only the terms that it needs. */
+function sweep(
+  products: usize,
+  heads: usize,
+  tails: usize,
+  sums: usize,
+  spreads: usize,
+  count: i32,
+  entering: v128,
+  leaving: v128,
+  linear: v128,
+  quadratic: v128,
+  degree: i32,
+): i32 {
+  const before = products - 8;
+  let least = f64x2.splat(Infinity);
+  let leastBlock: usize = 0;
+  // Backwards, so that each product is read before it is overwritten.
+  for (let at = <usize>count * 8; at > 0; ) {
+    const block = at - BLOCK_BYTES;
+    let lanes = least;
+    do {
+      at -= 64;
+      const product3 = inline.always(
+        moved(v128.load(before + at, 48), entering, v128.load(heads + at, 48), leaving, v128.load(tails + at, 48)),
+      );
+      const product2 = inline.always(
+        moved(v128.load(before + at, 32), entering, v128.load(heads + at, 32), leaving, v128.load(tails + at, 32)),
+      );
+      const product1 = inline.always(
+        moved(v128.load(before + at, 16), entering, v128.load(heads + at, 16), leaving, v128.load(tails + at, 16)),
+      );
+      const product0 = inline.always(
+        moved(v128.load(before + at, 0), entering, v128.load(heads + at, 0), leaving, v128.load(tails + at, 0)),
+      );
+      v128.store(products + at, product3, 48);
+      v128.store(products + at, product2, 32);
+      v128.store(products + at, product1, 16);
+      v128.store(products + at, product0, 0);
+      const ranks3 = inline.always(
+        ranks(product3, sums + at + 48, v128.load(spreads + at, 48), linear, quadratic, degree),
+      );
+      const ranks2 = inline.always(
+        ranks(product2, sums + at + 32, v128.load(spreads + at, 32), linear, quadratic, degree),
+      );
+      const ranks1 = inline.always(
+        ranks(product1, sums + at + 16, v128.load(spreads + at, 16), linear, quadratic, degree),
+      );
+      const ranks0 = inline.always(ranks(product0, sums + at, v128.load(spreads + at, 0), linear, quadratic, degree));
+      lanes = f64x2.pmin(lanes, f64x2.pmin(f64x2.pmin(ranks0, ranks1), f64x2.pmin(ranks2, ranks3)));
+    } while (at > block);
+    if (v128.any_true(f64x2.lt(lanes, least))) {
+      least = f64x2.pmin(lanes, v128.shuffle<f64>(lanes, lanes, 1, 0));
+      leastBlock = block;
+    }
+  }
+  if (f64x2.extract_lane(least, 0) === Infinity) return -1;
+  for (let at = leastBlock; at < leastBlock + BLOCK_BYTES; at += 16) {
+    const pair = ranks(v128.load(products + at), sums + at, v128.load(spreads + at), linear, quadratic, degree);
+    const equal = i64x2.bitmask(f64x2.eq(pair, least));
+    if (equal !== 0) return <i32>(at >> 3) + ctz(equal);
+  }
+  return -1;
 }
 
 /**
@@ -26,51 +97,13 @@ export function slideNearest(
   linear: f64,
   quadratic: f64,
 ): i32 {
-  const enteringLanes = f64x2.splat(entering);
-  const leavingLanes = f64x2.splat(leaving);
-  const linearLanes = f64x2.splat(linear);
-  const quadraticLanes = f64x2.splat(quadratic);
-  const before = products - 8;
-  let least: f64 = Infinity;
-  let leastBlock: usize = 0;
-  // Backwards, so that each product is read before it is overwritten.
-  let at = <usize>count * 8;
-  while (at > 0) {
-    const block = at - BLOCK_BYTES;
-    let lanes = f64x2.splat(Infinity);
-    do {
-      at -= 32;
-      const head = heads + at;
-      const tail = tails + at;
-      const highChange = f64x2.sub(
-        f64x2.mul(enteringLanes, v128.load(head, 16)),
-        f64x2.mul(leavingLanes, v128.load(tail, 16)),
-      );
-      const lowChange = f64x2.sub(f64x2.mul(enteringLanes, v128.load(head)), f64x2.mul(leavingLanes, v128.load(tail)));
-      const high = f64x2.add(v128.load(before + at, 16), highChange);
-      const low = f64x2.add(v128.load(before + at), lowChange);
-      v128.store(products + at, high, 16);
-      v128.store(products + at, low);
-      const highRanks = inline.always(
-        ranks(high, v128.load(sums + at, 16), v128.load(spreads + at, 16), linearLanes, quadraticLanes),
-      );
-      const lowRanks = inline.always(
-        ranks(low, v128.load(sums + at), v128.load(spreads + at), linearLanes, quadraticLanes),
-      );
-      lanes = f64x2.pmin(lanes, f64x2.pmin(highRanks, lowRanks));
-    } while (at > block);
-    if (v128.any_true(f64x2.lt(lanes, f64x2.splat(least)))) {
-      least = min(f64x2.extract_lane(lanes, 0), f64x2.extract_lane(lanes, 1));
-      leastBlock = block;
-    }
-  }
-  if (least === Infinity) return -1;
-  for (at = leastBlock; at < leastBlock + BLOCK_BYTES; at += 16) {
-    const pair = inline.always(
-      ranks(v128.load(products + at), v128.load(sums + at), v128.load(spreads + at), linearLanes, quadraticLanes),
-    );
-    if (f64x2.extract_lane(pair, 0) === least) return <i32>(at >> 3);
-    if (f64x2.extract_lane(pair, 1) === least) return <i32>(at >> 3) + 1;
-  }
-  return -1;
+  const gain = f64x2.splat(entering);
+  const loss = f64x2.splat(leaving);
+  const slope = f64x2.splat(linear);
+  const bend = f64x2.splat(quadratic);
+  if (quadratic !== 0)
+    return inline.always(sweep(products, heads, tails, sums, spreads, count, gain, loss, slope, bend, 2));
+  if (linear !== 0)
+    return inline.always(sweep(products, heads, tails, sums, spreads, count, gain, loss, slope, bend, 1));
+  return inline.always(sweep(products, heads, tails, sums, spreads, count, gain, loss, slope, bend, 0));
 }

@@ -1,6 +1,6 @@
 import { seededRandom } from '../../../foundation/random.ts';
 import type { Reference } from '../../../models/detectors/discord/reference.ts';
-import { Search } from '../../../models/detectors/discord/search.ts';
+import { RECENT_SAMPLES, Search } from '../../../models/detectors/discord/search.ts';
 import { newUsualPeak } from '../../../models/detectors/usual-peak.ts';
 import type { Bench, Comparison } from '../detectors.ts';
 
@@ -21,7 +21,7 @@ module.aamp = lambda T, m, **_: np.tile(np.array([0.0, -1, -1, -1]), (len(T) - m
 search = stumpy.aampi(history, ${WINDOW}, egress=False)
 times = [timed(lambda: search.update(sample))[0] for sample in stream[:${WINDOW}]]
 windows = np.lib.stride_tricks.sliding_window_view(history, ${WINDOW})
-result = {'time': min(times), 'distance': min(np.linalg.norm(each - stream[:${WINDOW}]) for each in windows)}
+result = {'time': min(part.mean() for part in np.array_split(times, ${ROUNDS})), 'distance': min(np.linalg.norm(each - stream[:${WINDOW}]) for each in windows)}
 assert abs(search.left_P_[-1] - result['distance']) < 1e-6
 `;
 const CDIST_DTW = `${CPU_TIME}
@@ -50,8 +50,14 @@ function ours(history: number[], stream: number[], rows: number, band?: number):
     excluded: [],
     distance: newUsualPeak(1e9, 0.75),
   };
-  const search = new Search(reference, { interval: 1, threshold: band ? 0 : Infinity });
+  const context = { interval: 1, threshold: band ? 0 : Infinity };
+  let search = new Search(reference, context);
   const distance = stream.slice(0, WINDOW).map((value) => search.score(value, 1))[WINDOW - 1] * Math.sqrt(WINDOW);
+  if (!band) {
+    // Healthy rows join the reference, so the history's end is streamed in: both sides then search as many windows.
+    search = new Search({ ...reference, samples: history.slice(0, -RECENT_SAMPLES) }, context);
+    for (const value of [...history.slice(-RECENT_SAMPLES), ...stream.slice(0, WINDOW)]) search.score(value, 1);
+  }
   const times = Array.from({ length: ROUNDS }, (_, round) => {
     const start = process.cpuUsage();
     for (let row = 0; row < rows; row++) search.score(stream[(WINDOW + round * rows + row) % stream.length], 1);

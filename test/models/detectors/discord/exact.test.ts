@@ -32,7 +32,7 @@ test('the streaming distance equals brute force while the reference is rewritten
       const random = seededRandom(seed);
       const draw = seed % 3 === 0 ? () => random.below(3) : random.normal;
       const samples = Array.from({ length }, draw);
-      const profile = new Profile(samples, new Float64Array(width));
+      const profile = new Profile(samples, new Float64Array(width), seed % 4 === 0 ? 0 : levelWeight);
       const allowed = new Set<number>();
       for (let step = 0; step < 80; step++) {
         if (random.uniform() < 0.2) {
@@ -56,10 +56,22 @@ test('the streaming distance equals brute force while the reference is rewritten
   fc.assert(property, { seed: 1, numRuns: 80 });
 });
 
+test('a tie too close for single precision goes to the truly nearer window', () => {
+  const query = [900.1, 903.7, 903.7, 901.3, 907.9, 902.2];
+  const warped = [900.1, 903.7, 901.3, 901.3, 907.9, 902.2];
+  const samples = [3e-7, 2e-7, 1e-7, 4e-7].flatMap((error) => [
+    ...warped.map((each) => each + error),
+    ...Array(26).fill(0),
+  ]);
+  const profile = new Profile(samples, new Float64Array(6), 1);
+  for (const start of [0, 32, 64, 96]) profile.allow(start);
+  expect(query.map((sample) => nextNearest(profile, sample, { levelWeight: 1, band: 1 })).at(-1)?.start).toBe(64);
+});
+
 test("the nearest window by warping is tslearn's", () => {
   const { series, cases } = JSON.parse(readFileSync(new URL('tslearn.json', import.meta.url), 'utf8'));
   for (const { query, band, start, distance } of cases) {
-    const profile = new Profile(series, new Float64Array(query.length));
+    const profile = new Profile(series, new Float64Array(query.length), 1);
     for (let at = 0; at + query.length <= series.length; at++) profile.allow(at);
     const match = query.map((sample) => nextNearest(profile, sample, { levelWeight: 1, band })).at(-1);
     expect(match.start).toBe(start);
