@@ -4,7 +4,7 @@ import { Bridge, GAUGES } from '../drivers/simulator/bridge/plant.ts';
 import { randomStation } from '../drivers/simulator/pump-station/design.ts';
 import { addWeather, radarHistory } from '../drivers/simulator/pump-station/history.ts';
 import { PumpStation } from '../drivers/simulator/pump-station/plant.ts';
-import { DAY, HOUR, MINUTE } from '../foundation/duration.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../foundation/duration.ts';
 import { learnPrior } from '../models/detectors/any-level/learn-prior.ts';
 import type { Model } from '../models/model.ts';
 import { encodeModel } from '../models/model-file.ts';
@@ -16,13 +16,14 @@ const START = Date.UTC(2026, 0, 1);
 const HISTORY = 14 * DAY;
 
 function pumpStationLevel(): Model {
+  const every = 15 * SECOND;
   const station = new PumpStation(SEED, START);
-  const times = Float64Array.from({ length: HISTORY / MINUTE }, (_, row) => START + row * MINUTE);
-  const levels = radarHistory(station, START, HISTORY, MINUTE);
+  const times = Float64Array.from({ length: HISTORY / every }, (_, row) => START + row * every);
+  const levels = radarHistory(station, START, HISTORY, every);
   const table = { columns: ['radar.level'], times, values: [levels] };
   const { model, notes } = train([{ table }], {
     kind: 'discord',
-    settings: { window: '20m', falseAlarmsPerMonth: 0.5 },
+    settings: { interval: '1m', window: '20m', falseAlarmsPerMonth: 0.5 },
   });
   for (const note of notes) console.error(note);
   return model;

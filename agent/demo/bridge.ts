@@ -24,7 +24,7 @@ export const bridge: Site = {
   title: 'a road bridge with five strain gauges and a thermometer',
   start: START,
   speed: 3600,
-  every: 10 * MINUTE,
+  beat: 10 * MINUTE,
   models: [MODEL],
   monitor: 'girder',
 

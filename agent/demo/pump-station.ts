@@ -1,3 +1,4 @@
+import { DEMO_STATION } from '../../drivers/simulator/pump-station/design.ts';
 import { stationResponder } from '../../drivers/simulator/pump-station/instruments.ts';
 import { PumpStation } from '../../drivers/simulator/pump-station/plant.ts';
 import { MINUTE } from '../../foundation/duration.ts';
@@ -14,7 +15,7 @@ const GAUGE_TOP = 3;
 const drive = (unitId: number): string => `
     bus: plc
     unitId: ${unitId}
-    every: 1m
+    every: 15s
     timeout: 30s
     silentAfter: 30m
     points:
@@ -26,7 +27,7 @@ export const pumpStation: Site = {
   title: 'a pump station with a wet well, two pumps and a radar level meter',
   start: START,
   speed: 600,
-  every: MINUTE,
+  beat: MINUTE,
   models: [MODEL],
   monitor: 'level-shape',
 
@@ -39,13 +40,21 @@ devices:
   radar:
     bus: plc
     unitId: 3
-    every: 1m
+    every: 15s
     timeout: 30s
     silentAfter: 30m
     points:
       level: { table: input, address: 0, type: float32, unit: m }
+      float: { table: input, address: 2, bit: 0 }
 monitors:
   level-shape: { model: ${MODEL}, inputs: [radar.level] }
+  well:
+    kind: wet-well
+    level: radar.level
+    pumps: [pump1.running, pump2.running]
+    area: ${DEMO_STATION.area}
+    overflow: ${DEMO_STATION.overflowLevel}
+    float: { point: radar.float, at: ${DEMO_STATION.floatLevel} }
   high-level: { kind: limit, inputs: [radar.level], above: 3, for: 2m, priority: high }
   pump1-trip: { kind: state, inputs: [pump1.tripped], is: true, priority: high }
   pump2-trip: { kind: state, inputs: [pump2.tripped], is: true, priority: high }

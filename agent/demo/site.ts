@@ -8,8 +8,8 @@ export interface Site {
   readonly start: number;
   /** How many times faster than real time it runs. */
   readonly speed: number;
-  /** How often its devices are polled. */
-  readonly every: Milliseconds;
+  /** The story's unit of time: one row of its model. */
+  readonly beat: Milliseconds;
   /** File names in `models/pretrained`, copied beside the config. */
   readonly models: readonly string[];
   /** The monitor that is expected to catch the fault. */

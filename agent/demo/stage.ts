@@ -16,7 +16,7 @@ import type { Simulation, Site } from './site.ts';
 
 /** A small part of any device's timeout, so that a reply has several turns of the event loop to come in. */
 const STRIDE: Milliseconds = 5 * SECOND;
-const POLLS_PER_LINE = 5;
+const BEATS_PER_LINE = 5;
 
 /** The real agent between a simulated site and a simulated office, with what each end has seen. */
 export interface Stage {
@@ -61,7 +61,7 @@ export async function setStage(site: Site, cleanup: AsyncDisposableStack): Promi
   const agent = await startAgent(config, {
     clock,
     log: { debug() {}, info() {}, warn: complain, error: complain },
-    onFrame: readingTeller(site, config.polling.devices.length, narrator),
+    onFrame: readingTeller(site, clock, narrator),
     onEvent(event) {
       journalled.push(event);
       narrator.tell(event.type === 'alarm.raised' ? 'alarm' : 'cleared', `${event.monitor}: ${event.message}`);
@@ -92,13 +92,14 @@ function writeConfig(site: Site, folder: string, modbusPort: number, mqttPort: n
   return file;
 }
 
-/** Shows every few rounds of polls, as the agent read them. */
-function readingTeller(site: Site, deviceCount: number, narrator: Narrator): (frame: Frame) => void {
+/** Shows the latest values every few beats, as the agent read them. */
+function readingTeller(site: Site, clock: Clock, narrator: Narrator): (frame: Frame) => void {
   const latest = new Map<string, number>();
-  let frames = 0;
+  let due = site.start + BEATS_PER_LINE * site.beat;
   return ({ device, points, values }) => {
     for (const [index, { name }] of points.entries()) latest.set(`${device}.${name}`, values[index]);
-    if (++frames % (POLLS_PER_LINE * deviceCount) !== 0) return;
+    if (clock.steady() < due) return;
+    due += BEATS_PER_LINE * site.beat;
     const line = site.describe((point) => latest.get(point) ?? NaN);
     narrator.tell('reading', line);
   };

@@ -3,7 +3,7 @@ import { formatDuration, MINUTE, type Milliseconds } from '../../foundation/dura
 import { OperationError } from '../../foundation/errors.ts';
 import type { Stage } from './stage.ts';
 
-// In polls of the site.
+// In beats of the site.
 const OPENING = 35;
 const INTERLUDE = 12;
 const LONGEST_DETECTION = 180;
@@ -19,8 +19,8 @@ export async function playStory(stage: Stage, signal: AbortSignal): Promise<void
   async function until(isDone: () => boolean): Promise<void> {
     while (!isDone()) await sleep(CHECK_EVERY, undefined, { signal });
   }
-  function pass(polls: number, isDone = (): boolean => false): Promise<void> {
-    const end = clock.steady() + polls * site.every;
+  function pass(beats: number, isDone = (): boolean => false): Promise<void> {
+    const end = clock.steady() + beats * site.beat;
     return until(() => isDone() || clock.steady() >= end);
   }
   async function onLink(isDone: () => boolean, failure: string): Promise<void> {

@@ -7,7 +7,7 @@ type Section = Record<string, Record<string, unknown>>;
 const LOOPBACK_OF_WILDCARD: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 /** The site's own config, on the simulator's bus and at a pace for watching. */
-export function pollingConfig(site: Site, { link, endpoint, baud, parity }: Settings): string {
+export function pollingConfig(site: Site, { link, endpoint, baud, parity, speed }: Settings): string {
   const { buses, devices, monitors } = parse(site.config(0)) as Record<string, Section>;
   const bus =
     endpoint.kind === 'socket'
@@ -20,8 +20,10 @@ export function pollingConfig(site: Site, { link, endpoint, baud, parity }: Sett
     delete device.timeout;
     delete device.silentAfter;
   }
-  // A model is a file beside the config, and expects the plant to run in the agent's own time.
-  const rules = Object.entries(monitors).filter(([, monitor]) => !('model' in monitor));
+  // A model is a file beside the config, and a wet well's flows are true only in the agent's own time.
+  const rules = Object.entries(monitors).filter(
+    ([, monitor]) => !('model' in monitor) && (speed === 1 || monitor.kind !== 'wet-well'),
+  );
   const config = {
     gateway: { id: 'simulated', dataDir: 'simulated-data' },
     buses: { [busName]: bus },

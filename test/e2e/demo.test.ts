@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { picket, scratchFolder, startPicket, until } from '../rigs/picket.ts';
 
-test('the demo tells its story with one alarm, even on a machine that stalls, and leaves nothing behind', async () => {
+test('the demo tells its story with no false alarm, even on a machine that stalls, and leaves nothing behind', async () => {
   const temporary = scratchFolder();
   const demo = startPicket(['demo'], { env: { TMPDIR: temporary } });
   await until(() => demo.stdout.includes(' m '));
@@ -13,8 +13,11 @@ test('the demo tells its story with one alarm, even on a machine that stalls, an
 
   const { code, stdout, stderr } = await demo.exited;
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  expect(stdout).toMatch(/level .* m .*link drops.*block pump 1.*ALARM +level-shape.*link returns.*OFFICE.*1 of 1/s);
-  expect(stdout.match(/ALARM/g)).toHaveLength(1);
+  expect(stdout).toMatch(
+    /level .* m .*link drops.*block pump 1.*ALARM +level-shape.*link returns.*OFFICE.*(\d+) of \1/s,
+  );
+  // On a slow machine the story lasts long enough for the well's own monitor to find pump 1 too.
+  expect(stdout.match(/ALARM.*/g).filter((line) => !/ALARM +well.*pump1/.test(line))).toHaveLength(1);
   expect(readdirSync(temporary)).toEqual([]);
 });
 

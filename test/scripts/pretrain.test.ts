@@ -25,7 +25,7 @@ test.each([14, 15, 16])('on station %i the level model is quiet for a week, then
   const station = new PumpStation(seed, 0);
   let time = 0;
   while (!pipeline.inAlarm && time < 8 * DAY) {
-    time += MINUTE;
+    time += MINUTE / 4;
     if (time === 7 * DAY) station.faults.add('pump1-blocked');
     station.advanceTo(time);
     pipeline.push(time, [station.radarLevel], NaN);

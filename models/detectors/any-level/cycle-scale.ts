@@ -21,6 +21,8 @@ const LOWER = 0.2;
 const UPPER = 0.8;
 /** With fewer readings in an emptying time, the turns of the cycle fall between them. */
 const LEAST_READINGS = 2.5;
+/** A fixed-speed pump is halfway down at half time. One that slows as the level falls gets there before this share. */
+const EARLIEST_HALFWAY = 0.45;
 
 const median = (values: readonly number[]): number => quantile(sortedFinite(values), 0.5);
 
@@ -28,14 +30,16 @@ const median = (values: readonly number[]): number => quantile(sortedFinite(valu
 export function cycleScaleOf({ values, steps }: Readings, stride: number): CycleScale | undefined {
   const sorted = sortedFinite(values);
   const [low, high] = [quantile(sorted, 0.02), quantile(sorted, 0.98)];
-  const [lower, upper] = [LOWER, UPPER].map((share) => low + share * (high - low));
+  const [lower, middle, upper] = [LOWER, 0.5, UPPER].map((share) => low + share * (high - low));
   const rises: number[] = [];
   const falls: number[] = [];
+  const halfways: number[] = [];
   const peaks: number[] = [];
   const troughs: number[] = [];
   let side = 0;
   let extreme = NaN;
   let leftAt = NaN;
+  let halfwayAt = NaN;
   let row = 0;
   for (let index = 1; index < values.length; index++) {
     const [before, value] = [values[index - 1], values[index]];
@@ -43,16 +47,18 @@ export function cycleScaleOf({ values, steps }: Readings, stride: number): Cycle
     const crossing = (level: number): number => row + (step * (level - before)) / (value - before);
     if (before <= lower && value > lower) leftAt = crossing(lower);
     if (before >= upper && value < upper) leftAt = crossing(upper);
+    if (before >= middle && value < middle) halfwayAt = crossing(middle);
     const now = value >= upper ? 1 : value <= lower ? -1 : side;
     if (now !== side) {
       if (side !== 0) (now > 0 ? rises : falls).push(crossing(now > 0 ? upper : lower) - leftAt);
       if (side !== 0) (now > 0 ? troughs : peaks).push(extreme);
+      if (side > 0) halfways.push((halfwayAt - leftAt) / (crossing(lower) - leftAt));
       [side, extreme] = [now, value];
     }
     extreme = side > 0 ? Math.max(extreme, value) : Math.min(extreme, value);
     row += step;
   }
-  if (Math.min(rises.length, falls.length) < LEAST_CYCLES) return undefined;
+  if (Math.min(rises.length, falls.length) < LEAST_CYCLES || median(halfways) < EARLIEST_HALFWAY) return undefined;
   // The level rises at the inflow, and falls at the capacity less the inflow.
   const capacities = falls.map((fall, cycle) => (upper - lower) * (1 / fall + 1 / rises[cycle]));
   const stop = median(troughs);

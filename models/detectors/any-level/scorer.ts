@@ -10,6 +10,8 @@ import { newSurvey, type Station, type Survey, stridesIn, survey } from './surve
 
 /** A start that turns the level by less than this share of the limit scores no higher. */
 const NO_TURN = 0.1;
+/** Few healthy stops are further from the usual level than this share of the limit. */
+const MOVED_SHARE = 1 / 3;
 
 export interface LevelState {
   survey: Survey;
@@ -51,7 +53,8 @@ export class LevelScorer implements InputScorer<LevelState> {
     const start = 1 / Math.max(NO_TURN, weakestTurn(state.cycle) / prior.leastTurn);
     const stop = stopOffset(state.cycle) / prior.mostOffset;
     // Where the stops have moved the starts have too, and say nothing of the pumps.
-    if (Math.max(start, stop) > sensor) state.worst = stop > Math.min(start, context.threshold) ? 'stop' : 'start';
+    const hasMoved = Math.abs(state.cycle.stops[1]) > MOVED_SHARE * prior.mostOffset;
+    if (Math.max(start, stop) > sensor) state.worst = stop > start || hasMoved ? 'stop' : 'start';
     return Math.max(sensor, start, stop);
   }
 

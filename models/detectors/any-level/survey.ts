@@ -65,7 +65,11 @@ export function survey(
     const cycle = cycleScaleOf(readings, stride);
     if (cycle && isClean(readings, cycle, prior)) return { stride, habits: habitsOf(readings, stride, prior), cycle };
   }
-  return values.length * stride * interval >= LONGEST ? { stride, habits: habitsOf(state, stride, prior) } : undefined;
+  if (values.length * stride * interval < LONGEST) return undefined;
+  // A level that is held steady has not shown how fast a storm can move it.
+  const habits = habitsOf(state, stride, prior);
+  for (const peak of [habits.drift, habits.spread]) peak.level = Math.max(peak.level, habits.high - habits.low);
+  return { stride, habits };
 }
 
 function isClean({ values, steps }: Readings, cycle: CycleScale, prior: Prior): boolean {
