@@ -39,7 +39,9 @@ export function perInput<State>(
       if (absentRows[input] > 0) return { name: 'dropout', origin: 'sensor', rows: absentRows[input] - 1 };
       const course = courses[input];
       const diagnosis = scorers[input].diagnose?.(course) ?? diagnoseCourse(course);
-      const isShared = diagnosis.name !== 'frozen' && courses.some((other) => leaptTogether(course, other));
+      // A trip takes a flow to zero, but only a failed instrument lies flat anywhere else.
+      const isDead = diagnosis.name === 'frozen' || (diagnosis.name === 'dropout' && course.value !== 0);
+      const isShared = !isDead && courses.some((other) => leaptTogether(course, other));
       return isShared ? { ...diagnosis, origin: 'process' } : diagnosis;
     },
     score(row) {

@@ -62,6 +62,11 @@ describe.each(['auto', 'sensor-check'])('%s', (kind) => {
     expect(raised).toMatchObject({ blame: [1], fault: { name: 'dropout', origin: 'sensor' } });
   });
 
+  test('two instruments that go to a rail together are still at fault', () => {
+    const railed = (seed) => faulty(40, () => -10, seed);
+    expect(episode(pair, [railed(2), railed(3)]).cleared.fault).toEqual({ name: 'dropout', origin: 'sensor' });
+  });
+
   test('a step that two instruments see is the process', () => {
     const stepped = (seed) => faulty(200, (value) => value + 3, seed);
     expect(episode(pair, [stepped(2), stepped(3)]).raised.fault).toEqual({ name: 'step', origin: 'process' });
