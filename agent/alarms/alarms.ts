@@ -128,7 +128,7 @@ export class Alarms {
     const time = clock.wall(clock.steady());
     for (const { alarm, monitor, priority, asset, since, message, held, group } of [...standing.values()]) {
       const isStillHeld =
-        silences.has('shelf', monitor) ||
+        this.#isShelved(monitor) ||
         (held === 'weather' && !this.#pastWeather.has(monitor)) ||
         (held === 'shadow' && isShadow(monitor)) ||
         (held !== 'shelved' && held !== 'shadow' && silences.isInMaintenance(asset)) ||
@@ -163,7 +163,7 @@ export class Alarms {
   #holdFor(monitor: string, time: number, { priority, asset, shadow, isRule, isWeather }: Raising): Hold | undefined {
     const { standing, silences, clock } = this.#parts;
     if (shadow) return { held: 'shadow' };
-    if (silences.has('shelf', monitor)) return { held: 'shelved' };
+    if (this.#isShelved(monitor)) return { held: 'shelved' };
     if (isRule) return undefined;
     if (silences.isInMaintenance(asset)) return { held: 'maintenance' };
     if (isWeather) return { held: 'weather' };
@@ -184,6 +184,11 @@ export class Alarms {
     }
     const flood = standing.get(FLOOD_MONITOR);
     return flood && priority !== 'critical' ? { held: 'flood', group: flood.alarm } : undefined;
+  }
+
+  /** A shelf on a wet well covers each of its alarms, such as `well:overflow`. */
+  #isShelved(monitor: string): boolean {
+    return [monitor, monitor.split(':')[0]].some((name) => this.#parts.silences.has('shelf', name));
   }
 
   #endFloodWhenCalm(): void {

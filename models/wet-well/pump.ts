@@ -9,12 +9,16 @@ import { sayFlow, sayShare } from './wording.ts';
 export interface PumpMemory {
   /** The flows of its first dry-weather cycles. Once full it never changes, so that slow wear shows. */
   baseline: number[];
+  /** What each of those cycles drew from the well. */
+  drawn: number[];
   flows: number[];
   backflows: number[];
 }
 
 export const BASELINE_CYCLES = 10;
 const RECENT_CYCLES = 5;
+/** Of its baseline: a pump this weak may never finish a run alone, so it is judged by how its runs begin. */
+const WEAK_SHARE = 0.6;
 const TWIN_SHARE = { raise: 0.8, clear: 0.85 };
 /** Of the volume that a run draws from the well. */
 const BACKFLOW_SHARE = 0.08;
@@ -29,6 +33,11 @@ export class Pump {
   /** Of the last cycle. */
   flow = Number.NaN;
   measuredAt = -Infinity;
+  /** A rough flow from the first minutes of its last lone run. */
+  openingFlow = Number.NaN;
+  #wasWeak = false;
+  /** The starts in an hour that its baseline explains. */
+  #possibleStarts = Infinity;
   /** Medians, NaN until there are enough cycles. */
   baseline = Number.NaN;
   recentFlow = Number.NaN;
@@ -43,7 +52,7 @@ export class Pump {
   }
 
   relearn(): void {
-    Object.assign(this.memory, { baseline: [], flows: [], backflows: [] });
+    Object.assign(this.memory, { baseline: [], drawn: [], flows: [], backflows: [] });
     this.#summarise();
   }
 
@@ -58,7 +67,7 @@ export class Pump {
 
   judgeStarts(time: number, mayRaise: boolean, mayClear: boolean): void {
     const starts = this.startsInHour(time);
-    const { mostStarts } = this.#station;
+    const mostStarts = Math.min(this.#station.mostStarts, this.#possibleStarts);
     const condition = `short-cycling:${this.name}`;
     const count = `${this.name} started ${starts} times in the last hour`;
     if (starts > mostStarts && mayRaise) {
@@ -69,10 +78,28 @@ export class Pump {
     } else if (starts <= 0.6 * mostStarts && mayClear) this.#verdicts.clear(condition, count);
   }
 
+  /** Rain that begins just as a run does looks the same, so it takes two runs in a row. */
+  open(flow: number, isDry: boolean): void {
+    const isWeak = isDry && flow < WEAK_SHARE * this.baseline;
+    const isKnown = ['capacity', 'draw-down'].some((kind) => this.#verdicts.stands(`${kind}:${this.name}`));
+    if (isWeak && this.#wasWeak && !isKnown) {
+      this.memory.flows.length = 0;
+      this.measuredAt = -Infinity;
+      this.#summarise();
+      const state = `${this.name} delivers about ${sayFlow(Math.max(0, flow))}, against its baseline of ${sayFlow(this.baseline)}`;
+      this.#verdicts.raise(`capacity:${this.name}`, `${state}. Check it for a blockage`);
+    }
+    this.#wasWeak = isWeak;
+    this.openingFlow = Math.max(0, flow);
+  }
+
   /** For a dry-weather cycle outside maintenance. */
   learn(cycle: Cycle, twins: readonly Pump[]): void {
     const { baseline, flows, backflows } = this.memory;
-    if (baseline.length < BASELINE_CYCLES) baseline.push(cycle.flow);
+    if (baseline.length < BASELINE_CYCLES) {
+      baseline.push(cycle.flow);
+      this.memory.drawn.push(cycle.drawn);
+    }
     keepLast(flows, cycle.flow, RECENT_CYCLES);
     keepLast(backflows, cycle.backflow, RECENT_CYCLES);
     this.#summarise();
@@ -85,6 +112,9 @@ export class Pump {
   #summarise(): void {
     const { baseline, flows, backflows } = this.memory;
     this.baseline = baseline.length >= BASELINE_CYCLES ? median(baseline) : Number.NaN;
+    // Cycles are quickest when inflow is half of the pump's flow.
+    const quickestCycle = ((4 * median(this.memory.drawn)) / this.baseline) * SECOND;
+    this.#possibleStarts = Math.ceil(HOUR / quickestCycle) + 1 || Infinity;
     this.recentFlow = flows.length >= RECENT_CYCLES ? median(flows) : Number.NaN;
     this.backflow = backflows.length >= RECENT_CYCLES ? Math.max(0, median(backflows)) : Number.NaN;
   }
@@ -117,7 +147,7 @@ export class Pump {
   #judgeBackflow({ drawn, flow }: Cycle): void {
     const condition = `backflow:${this.name}`;
     // A stop that is seen one poll late looks like backflow.
-    const limit = Math.max(BACKFLOW_SHARE * drawn, (flow * this.#station.every) / SECOND);
+    const limit = Math.max(BACKFLOW_SHARE * drawn, (1.5 * flow * this.#station.every) / SECOND);
     const state = `${formatQuantity(Math.round(this.backflow * LITRES), 'L')} flows back after ${this.name} stops, ${sayShare(this.backflow / drawn)} of a run's draw-down`;
     if (this.backflow > limit) this.#verdicts.raise(condition, `${state}. Check its check valve`);
     else if (this.backflow < limit / 2) this.#verdicts.clear(condition, state);

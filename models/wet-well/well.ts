@@ -51,6 +51,8 @@ export class Well {
   #phase: Phase = { running: Number.NaN, from: -Infinity };
   /** Since when every run state has been known. */
   #knownFrom = Infinity;
+  /** The present run began from rest, and its opening flow is still to be taken. */
+  #isOpening = false;
   #trustedAt = -Infinity;
   #judgedAt = -Infinity;
   #inflow = { flow: Number.NaN, time: -Infinity };
@@ -60,7 +62,7 @@ export class Well {
     this.#verdicts = verdicts;
     this.memory = memory;
     this.pumps = station.pumps.map((name) => {
-      memory.pumps[name] ??= { baseline: [], flows: [], backflows: [] };
+      memory.pumps[name] ??= { baseline: [], drawn: [], flows: [], backflows: [] };
       return new Pump(name, memory.pumps[name], station, verdicts);
     });
     this.#lifetime = Math.max(30 * SECOND, 3 * station.every);
@@ -148,6 +150,7 @@ export class Well {
     const from = changedAt > ended.from ? changedAt : time;
     this.#phase = { running, from };
     this.#spells.idle.length(time, false);
+    this.#isOpening = ended.running === 0 && !this.#station.isVariableSpeed;
     this.#take(time, this.#cycles.end(ended, from));
     if (running > ended.running && (running & ended.running) === ended.running && this.#isTrusted(time)) {
       this.#overflow.noteStart(this.#levels.at(-1) as number, ended.running === 0);
@@ -192,10 +195,10 @@ export class Well {
     const limit = this.weather.limit(pumpFlow);
     const leastRise = rise - 3 * error;
     if (running === 0) {
-      const hasSettled = time - from >= DRAIN_BACK + TREND_SPAN.least;
-      if (hasSettled || time - this.#inflow.time > 10 * MINUTE) this.#inflow = { flow: Math.max(0, rise), time };
+      const hasSettled = time - from >= DRAIN_BACK + TREND_SPAN.most;
+      if (time - from >= DRAIN_BACK + TREND_SPAN.least) this.#inflow = { flow: Math.max(0, rise), time };
       if (hasSettled) this.weather.noteInflow(time, leastRise);
-      if (this.#spells.rain.length(time, leastRise > limit) >= MINUTE) this.weather.noteRain(time);
+      if (this.#spells.rain.length(time, hasSettled && leastRise > limit) >= MINUTE / 2) this.weather.noteRain(time);
       return;
     }
     const restRise = this.#cycles.lastRest?.rise ?? Number.NaN;
@@ -204,8 +207,14 @@ export class Well {
     const busy = this.pumps.filter((_, pump) => running & (1 << pump));
     const isSuspect = isIdle || busy.some(({ name }) => this.#verdicts.stands(`draw-down:${name}`));
     const lone: Pump | undefined = this.pumps[lonePump(running)];
+    if (lone && this.#isOpening && time - from >= 1.5 * MINUTE) {
+      this.#isOpening = false;
+      if (time - from < 5 * MINUTE) lone.open(restRise - rise, !this.weather.isStorm(time) && !isIdle);
+    }
     // Several pumps move at least what one does.
-    const outflow = isSuspect ? 0 : (lone ? lone.flow : Math.min(...busy.map(({ flow }) => flow))) || 0;
+    const outflow = isSuspect
+      ? 0
+      : Math.min(...busy.map(({ flow, openingFlow }) => (openingFlow < flow ? openingFlow : flow))) || 0;
     const isOverwhelmed = effort === 'all' && busy.length > 1 && !isSuspect && leastRise > 0;
     const rainFor = this.#spells.rain.length(time, leastRise + outflow > limit || isOverwhelmed);
     if (rainFor >= (this.weather.isStorm(time) ? 0 : TREND_SPAN.most + MINUTE)) this.weather.noteRain(time);

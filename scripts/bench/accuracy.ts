@@ -9,9 +9,10 @@ import { healthyYears } from './accuracy/healthy-years.ts';
 import { loganRiver } from './accuracy/logan-river.ts';
 import { pumpStation } from './accuracy/pump-station.ts';
 import { skab } from './accuracy/skab.ts';
+import { wetWell } from './accuracy/wet-well.ts';
 import { buildExecutable, Workbench } from './accuracy/workbench.ts';
 
-const SETS: readonly AccuracySet[] = [skab, loganRiver, pumpStation, bridge, healthyYears];
+const SETS: readonly AccuracySet[] = [skab, loganRiver, pumpStation, wetWell, bridge, healthyYears];
 
 const command = new Command('npm run bench:accuracy --')
   .option('--data <folder>', 'holds a folder for each public set')

@@ -61,6 +61,11 @@ export class Workbench {
     });
   }
 
+  /** Runs any command, and returns what it printed. */
+  async output(args: readonly string[]): Promise<string> {
+    return (await execute(this.#executable, args, { maxBuffer: 2 ** 28 })).stdout;
+  }
+
   /** Waits for the commands that a failed measurement left behind. */
   async finished(): Promise<void> {
     for (let lanes: Promise<void>[] = []; this.#lanes.some((lane, at) => lane !== lanes[at]); ) {

@@ -42,6 +42,7 @@ export async function learningSite(keys, files = {}) {
     raise: (name, _time, { message }) => !standing.has(name) && standing.add(name) && record('raised', message),
     clear: (name, _time, message) => standing.delete(name) && record('cleared', message),
     closeAllBut() {},
+    outlastWeather() {},
   };
   const trainer = { run: (order) => new Promise((resolve, reject) => orders.push({ order, resolve, reject })) };
   let config = loadConfig(path);

@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { openAlarmDesk } from '../../../agent/alarms/desk.ts';
+import { loadConfig } from '../../../agent/config/config.ts';
+import { startDeriver } from '../../../agent/derived/derived.ts';
+import { startMonitors } from '../../../agent/monitors/monitors.ts';
+import { PumpStation } from '../../../drivers/simulator/pump-station/plant.ts';
+import { HOUR } from '../../../foundation/duration.ts';
+import { configFile, frameOf, manualClock } from '../../rigs/agent-parts.ts';
+
+const CONFIG = `gateway: { id: g }
+buses: { lan: { type: modbus-tcp, host: 127.0.0.1 } }
+devices:
+  plc:
+    bus: lan
+    every: 5s
+    points: { distance: { table: holding, address: 0 }, p1: { table: coil, address: 0 }, p2: { table: coil, address: 1 } }
+derived:
+  hourly: well.inflow * 3.6
+  level: 6 - plc.distance
+monitors:
+  well: { kind: wet-well, inputs: [derived.level, plc.p1, plc.p2], area: 12, overflow: 4 }
+`;
+
+function gateway(saved = new Map()) {
+  const { catalog, wells, derived } = loadConfig(configFile(CONFIG));
+  const clock = manualClock(1.8e12);
+  const states = {
+    load: (name) => structuredClone(saved.get(name)),
+    save: (name, state) => saved.set(name, state) && 0,
+  };
+  const standing = new Map();
+  const events = [];
+  const append = (event) => {
+    events.push(event);
+    if (event.alarm) standing.set(event.monitor, { ...event, since: event.time });
+    if (event.type === 'alarm.cleared') standing.delete(event.monitor);
+  };
+  const { alarms } = openAlarmDesk({ standing, append, clock, states });
+  const latest = {};
+  const take = (frame) => {
+    for (const [at, { name }] of frame.points.entries()) latest[`${frame.device}.${name}`] = frame.values[at];
+    monitors.see(frame);
+  };
+  const deriver = startDeriver(derived, { onFrame: take });
+  const onFrame = (frame) => {
+    take(frame);
+    deriver.see(frame);
+  };
+  const monitors = startMonitors([], {
+    catalog,
+    alarms,
+    clock,
+    states,
+    devices: [],
+    wells: { configs: wells, onFrame, append },
+  });
+  const plant = new PumpStation(1, 1.8e12);
+  let time = 1.8e12;
+  function run(hours) {
+    for (const end = time + hours * HOUR; time < end; time += 5000) {
+      plant.advanceTo(time);
+      onFrame(
+        frameOf('plc', ['distance', 'p1', 'p2'], time, [
+          6 - plant.radarLevel,
+          ...plant.pumps.map(({ running }) => +running),
+        ]),
+      );
+    }
+  }
+  return { plant, run, latest, events, monitors, alarms, standing, saved };
+}
+
+test('a well reads derived points, and derived points read it', () => {
+  const { run, latest, plant } = gateway();
+  run(4);
+  expect(latest['derived.hourly'] / (3600 * plant.inflow)).toBeCloseTo(1, 0.5);
+  expect(latest['well.p1-capacity']).toBeNaN();
+});
+
+test('a baseline outlasts a restart, until relearn', () => {
+  const first = gateway();
+  first.run(12);
+  first.monitors.stop();
+  const { plant, run, standing, monitors } = gateway(first.saved);
+  plant.pumps[0].capacityLoss = 0.15;
+  run(6);
+  expect([...standing.keys()]).toEqual(['well:capacity:p1']);
+  monitors.relearn('well');
+  run(14);
+  expect([...standing.keys()]).toEqual([]);
+});
+
+test('an alarm held for weather is raised if it outlasts the storm', () => {
+  const { alarms, events } = gateway();
+  alarms.raise('shape', 1.8e12, { priority: 'medium', message: 'odd', isWeather: true });
+  alarms.review();
+  expect(events).toMatchObject([{ type: 'alarm.held', held: 'weather' }]);
+  alarms.outlastWeather('shape');
+  expect(events[1]).toMatchObject({ type: 'alarm.raised', monitor: 'shape' });
+});
