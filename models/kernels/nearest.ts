@@ -17,6 +17,7 @@ interface NearestKernels {
     linear: number,
     quadratic: number,
   ): number;
+  pairSums(left: number, right: number, length: number, origin: number, out: number): void;
   warpNearest(
     reference: number,
     sums: number,

@@ -4,6 +4,9 @@ import { type Block, heap, nearestKernels, release, reserve } from '../../kernel
 export const BLOCK = 16;
 export const wholeBlocks = (count: number): number => BLOCK * Math.ceil(count / BLOCK);
 
+/** The places of the results of `pairSums`. */
+const [DIFFERENCES, SQUARES, PRODUCTS, LEFTS] = [0, 1, 2, 3];
+
 export interface Match {
   /** In the reference; -1 if there is no neighbour. */
   readonly start: number;
@@ -29,6 +32,9 @@ export class Profile {
   readonly spreadsAt: number;
   /** Dot products with the moving window, times -2. */
   private readonly productsAt: number;
+  /** A copy of the moving window, and a window of zeros. */
+  private readonly windowAt: number;
+  private readonly zerosAt: number;
   /** Room for a warping search. */
   readonly workAt: number;
   private readonly levelWeight: number;
@@ -39,10 +45,13 @@ export class Profile {
     this.levelWeight = levelWeight;
     this.window = window;
     const stride = wholeBlocks(samples.length + window.length) + 2 * BLOCK;
-    this.block = reserve(this, 4 * stride + 32 * (window.length + 1) + 2 * BLOCK);
-    [this.samplesAt, this.sumsAt, this.spreadsAt, this.productsAt, this.workAt] = [0, 1, 2, 3, 4].map(
+    this.block = reserve(this, 4 * stride + 34 * (window.length + 1) + 2 * BLOCK);
+    [this.samplesAt, this.sumsAt, this.spreadsAt, this.productsAt, this.windowAt] = [0, 1, 2, 3, 4].map(
       (part) => this.block.at + BLOCK + part * stride,
     );
+    this.zerosAt = this.windowAt + window.length;
+    this.workAt = this.zerosAt + window.length;
+    heap().set(window, this.windowAt);
     heap().set(samples, this.samplesAt);
   }
 
@@ -60,15 +69,10 @@ export class Profile {
     }
     const first = this.samplesAt + start;
     // Measured from the first sample, so that a large offset costs the spread no precision.
-    const origin = memory[first];
-    let rises = 0;
-    let squares = 0;
-    for (let at = first + 1; at < first + length; at++) {
-      const rise = memory[at] - origin;
-      rises += rise;
-      squares += rise * rise;
-    }
-    const sum = rises + length * origin;
+    const results = this.pairSums(first, this.zerosAt, memory[first]);
+    const rises = memory[results + DIFFERENCES];
+    const squares = memory[results + SQUARES];
+    const sum = memory[results + LEFTS];
     memory[this.sumsAt + start] = sum;
     memory[this.spreadsAt + start] = squares + (this.levelWeight * sum * sum - rises * rises) / length;
   }
@@ -103,15 +107,11 @@ export class Profile {
     const { window, samplesAt, count } = this;
     const memory = heap();
     const leaving = window[0];
-    let product = 0;
-    let sum = entering - leaving;
-    for (let offset = 0; offset < window.length; offset++) {
-      product += window[offset] * memory[samplesAt - 1 + offset];
-      sum += window[offset];
-    }
-    memory[this.productsAt - 1] = -2 * product;
+    memory[this.productsAt - 1] = this.productAt(-1);
+    const sum = memory[this.workAt + LEFTS] + entering - leaving;
     window.copyWithin(0, 1);
     window[window.length - 1] = entering;
+    memory.set(window, this.windowAt);
 
     const parts = winners?.length ?? 1;
     const partLength = wholeBlocks(count / parts);
@@ -145,24 +145,20 @@ export class Profile {
     const first = this.samplesAt + start;
     // Measured from the first difference, so that a large offset costs the shape no precision.
     const origin = window[0] - memory[first];
-    let sum = 0;
-    let squares = 0;
-    for (let offset = 1; offset < window.length; offset++) {
-      const difference = window[offset] - memory[first + offset] - origin;
-      sum += difference;
-      squares += difference * difference;
-    }
-    const mean = sum / window.length;
-    const shape = Math.max(0, squares / window.length - mean * mean);
+    const results = this.pairSums(this.windowAt, first, origin);
+    const mean = memory[results + DIFFERENCES] / window.length;
+    const shape = Math.max(0, memory[results + SQUARES] / window.length - mean * mean);
     return Math.sqrt(shape + levelWeight * (origin + mean) ** 2);
   }
 
+  /** Leaves the moving window's other sums at `workAt`. */
   private productAt(start: number): number {
-    const memory = heap();
-    const { window } = this;
-    let product = 0;
-    for (let offset = 0; offset < window.length; offset++)
-      product += window[offset] * memory[this.samplesAt + start + offset];
-    return -2 * product;
+    return -2 * heap()[this.pairSums(this.windowAt, this.samplesAt + start, 0) + PRODUCTS];
+  }
+
+  /** Returns where the results are. */
+  private pairSums(leftAt: number, rightAt: number, origin: number): number {
+    nearestKernels().pairSums(8 * leftAt, 8 * rightAt, this.window.length, origin, 8 * this.workAt);
+    return this.workAt;
   }
 }

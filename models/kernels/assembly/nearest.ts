@@ -107,3 +107,36 @@ export function slideNearest(
     return inline.always(sweep(products, heads, tails, sums, spreads, count, gain, loss, slope, bend, 1));
   return inline.always(sweep(products, heads, tails, sums, spreads, count, gain, loss, slope, bend, 0));
 }
+
+/**
+ * Writes four sums over `length` pairs to `out`: of `left - right - origin`, of its square, of `left * right`, and of
+ * `left`.
+ */
+export function pairSums(left: usize, right: usize, length: i32, origin: f64, out: usize): void {
+  let origins = f64x2.splat(origin);
+  let differences = f64x2.splat(0);
+  let squares = differences;
+  let products = differences;
+  let lefts = differences;
+  const end = <usize>length * 8;
+  for (let at: usize = 0; at < end; at += 16) {
+    let ours = v128.load(left + at);
+    let theirs = v128.load(right + at);
+    if (at + 8 === end) {
+      ours = f64x2.replace_lane(ours, 1, 0);
+      theirs = f64x2.replace_lane(theirs, 1, 0);
+      origins = f64x2.replace_lane(origins, 1, 0);
+    }
+    const difference = f64x2.sub(f64x2.sub(ours, theirs), origins);
+    differences = f64x2.add(differences, difference);
+    squares = f64x2.add(squares, f64x2.mul(difference, difference));
+    products = f64x2.add(products, f64x2.mul(ours, theirs));
+    lefts = f64x2.add(lefts, ours);
+  }
+  v128.store(out, laneSums(differences, squares));
+  v128.store(out, laneSums(products, lefts), 16);
+}
+
+function laneSums(first: v128, second: v128): v128 {
+  return f64x2.add(v128.shuffle<f64>(first, second, 0, 2), v128.shuffle<f64>(first, second, 1, 3));
+}
