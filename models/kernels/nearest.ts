@@ -18,6 +18,7 @@ interface NearestKernels {
     quadratic: number,
   ): number;
   pairSums(left: number, right: number, length: number, origin: number, out: number): void;
+  amendProducts(products: number, spreads: number, facing: number, count: number, change: number): void;
   warpNearest(
     reference: number,
     sums: number,

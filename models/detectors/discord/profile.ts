@@ -94,8 +94,15 @@ export class Profile {
     const { window, productsAt, spreadsAt } = this;
     const first = Math.max(0, position - window.length + 1);
     const last = Math.min(position, this.count - 1);
-    for (let start = first; start <= last; start++) memory[productsAt + start] += change * window[position - start];
-    memory.fill(Infinity, spreadsAt + first, spreadsAt + last + 1);
+    if (last < first) return;
+    const facingAt = this.windowAt + position - first;
+    nearestKernels().amendProducts(
+      8 * (productsAt + first),
+      8 * (spreadsAt + first),
+      8 * facingAt,
+      last - first + 1,
+      change,
+    );
   }
 
   /**

@@ -140,3 +140,11 @@ export function pairSums(left: usize, right: usize, length: i32, origin: f64, ou
 function laneSums(first: v128, second: v128): v128 {
   return f64x2.add(v128.shuffle<f64>(first, second, 0, 2), v128.shuffle<f64>(first, second, 1, 3));
 }
+
+/** After one sample changed: adds `change` times the window, read backwards from `facing`, and bars `count` windows. */
+export function amendProducts(products: usize, spreads: usize, facing: usize, count: i32, change: f64): void {
+  for (let at: usize = 0; at < <usize>count * 8; at += 8) {
+    store<f64>(products + at, load<f64>(products + at) + change * load<f64>(facing - at));
+    store<f64>(spreads + at, Infinity);
+  }
+}

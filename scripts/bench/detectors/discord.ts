@@ -73,14 +73,22 @@ export function compare(bench: Bench): Comparison[] {
   // Wild swings within the usual range, against which the lower bounds prune least.
   const anomalous = healthy.map((_, row) => Math.sin(row / 5) + 0.3 * random.normal());
   const cases = [
-    { work: 'Euclidean update', peer: 'stumpy', script: AAMPI, length: 8640, stream: healthy, rows: 1000, target: 200 },
+    {
+      work: 'Euclidean update',
+      peer: 'stumpy',
+      script: AAMPI,
+      length: 8640,
+      stream: healthy,
+      rows: 20_000,
+      target: 200,
+    },
     {
       work: 'Euclidean update',
       peer: 'stumpy',
       script: AAMPI,
       length: 105_120,
       stream: healthy,
-      rows: 500,
+      rows: 2000,
       target: 200,
     },
     {
