@@ -1,4 +1,4 @@
-import { HOUR, SECOND } from '../../foundation/duration.ts';
+import { HOUR, MINUTE, SECOND } from '../../foundation/duration.ts';
 import { formatQuantity } from '../../foundation/quantity.ts';
 import type { Cycle } from './cycles.ts';
 import { median } from './history.ts';
@@ -34,7 +34,9 @@ export class Pump {
   flow = Number.NaN;
   measuredAt = -Infinity;
   /** A rough flow from the first minutes of its last lone run. */
-  openingFlow = Number.NaN;
+  #openingFlow = Number.NaN;
+  /** When the runs began that moved nothing, since its last sound cycle. */
+  readonly idleRuns = new Set<number>();
   #wasWeak = false;
   /** The starts in an hour that its baseline explains. */
   #possibleStarts = Infinity;
@@ -78,9 +80,23 @@ export class Pump {
     } else if (starts <= 0.6 * mostStarts && mayClear) this.#verdicts.clear(condition, count);
   }
 
+  /** What it can be relied on to move. */
+  get leastFlow(): number {
+    if (this.idleRuns.size > 0) return 0;
+    return (this.#openingFlow < WEAK_SHARE * this.flow ? this.#openingFlow : this.flow) || 0;
+  }
+
+  /** Sudden rain can match a pump's flow by chance, but not twice, and not for long. */
+  idle(runFrom: number, idleFor: number, state: string): void {
+    if (this.idleRuns.size < 2) this.idleRuns.add(runFrom);
+    if (this.idleRuns.size < 2 && idleFor < 45 * MINUTE) return;
+    const advice = 'Check it for a blockage, an air lock or a shut valve';
+    this.#verdicts.raise(`draw-down:${this.name}`, `${this.name} ${state}. ${advice}`);
+  }
+
   /** Rain that begins just as a run does looks the same, so it takes two runs in a row. */
-  open(flow: number, isDry: boolean): void {
-    const isWeak = isDry && flow < WEAK_SHARE * this.baseline;
+  open(flow: number, isMoving: boolean): void {
+    const isWeak = isMoving && flow < WEAK_SHARE * this.baseline;
     const isKnown = ['capacity', 'draw-down'].some((kind) => this.#verdicts.stands(`${kind}:${this.name}`));
     if (isWeak && this.#wasWeak && !isKnown) {
       this.memory.flows.length = 0;
@@ -90,7 +106,7 @@ export class Pump {
       this.#verdicts.raise(`capacity:${this.name}`, `${state}. Check it for a blockage`);
     }
     this.#wasWeak = isWeak;
-    this.openingFlow = Math.max(0, flow);
+    this.#openingFlow = Math.max(0, flow);
   }
 
   /** For a dry-weather cycle outside maintenance. */

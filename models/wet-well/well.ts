@@ -20,6 +20,8 @@ const JUDGE_EVERY = 10 * SECOND;
 const TREND_SPAN = { least: 45 * SECOND, most: 3 * MINUTE };
 /** A pump moves nothing when the well rises as it did at rest, give or take this share of a pump's flow. */
 const IDLE_SHARE = 0.15;
+/** Pumps that share a main each give at least this much of their own flow. */
+const PARALLEL_SHARE = 0.8;
 const FULL_SPEED = 0.97;
 
 export const blankMemory = (): WellMemory => ({
@@ -162,6 +164,7 @@ export class Well {
     const pump = this.pumps[cycle.pump];
     pump.flow = cycle.flow;
     pump.measuredAt = time;
+    pump.idleRuns.clear();
     this.#verdicts.clear(`draw-down:${pump.name}`, `${pump.name} draws the well down again, at ${sayFlow(cycle.flow)}`);
     if (!this.weather.isStorm(time) && !this.#verdicts.isInMaintenance()) pump.learn(cycle, this.pumps);
   }
@@ -203,33 +206,27 @@ export class Well {
     }
     const restRise = this.#cycles.lastRest?.rise ?? Number.NaN;
     const margin = IDLE_SHARE * (pumpFlow || 2 * restRise);
-    const isIdle = Math.abs(rise - restRise) < margin && leastRise > -error && !this.#station.isVariableSpeed;
     const busy = this.pumps.filter((_, pump) => running & (1 << pump));
-    const isSuspect = isIdle || busy.some(({ name }) => this.#verdicts.stands(`draw-down:${name}`));
     const lone: Pump | undefined = this.pumps[lonePump(running)];
+    const risesAsAtRest = Math.abs(rise - restRise) < margin && leastRise > -error && !this.#station.isVariableSpeed;
+    // Several sound pumps do not all fail at once.
+    const isIdle = risesAsAtRest && (lone !== undefined || busy.some(({ idleRuns }) => idleRuns.size > 0));
+    const isStorm = this.weather.isStorm(time);
     if (lone && this.#isOpening && time - from >= 1.5 * MINUTE) {
       this.#isOpening = false;
-      if (time - from < 5 * MINUTE) lone.open(restRise - rise, !this.weather.isStorm(time) && !isIdle);
+      const isTelling = time - from < 5 * MINUTE && rise < restRise + margin && !isStorm;
+      lone.open(isTelling ? restRise - rise : Number.NaN, !isIdle);
     }
-    // Several pumps move at least what one does.
-    const outflow = isSuspect
-      ? 0
-      : Math.min(...busy.map(({ flow, openingFlow }) => (openingFlow < flow ? openingFlow : flow))) || 0;
-    const isOverwhelmed = effort === 'all' && busy.length > 1 && !isSuspect && leastRise > 0;
-    const rainFor = this.#spells.rain.length(time, leastRise + outflow > limit || isOverwhelmed);
-    if (rainFor >= (this.weather.isStorm(time) ? 0 : TREND_SPAN.most + MINUTE)) this.weather.noteRain(time);
+    const outflow = isIdle ? 0 : (lone ? 1 : PARALLEL_SHARE) * busy.reduce((sum, pump) => sum + pump.leastFlow, 0);
+    const isLosing = leastRise > 0 || this.memory.spill !== undefined;
+    const isOverwhelmed = effort === 'all' && !lone && !isIdle && isLosing;
+    const rainFor = this.#spells.rain.length(time, (!isIdle && leastRise + outflow > limit) || isOverwhelmed);
+    if (rainFor >= (isStorm ? 0 : TREND_SPAN.most + MINUTE)) this.weather.noteRain(time);
 
-    const idleFor = this.#spells.idle.length(time, isIdle);
-    // Rising inflow passes through the same rate on its way up, but not from the very start of a run.
-    const patience = time - from - idleFor < 2 * MINUTE ? 2 * MINUTE : 15 * MINUTE;
-    if (idleFor < patience || this.weather.isStorm(time)) return;
-    for (const { name } of busy) {
-      const state = `the well still gains ${sayFlow(rise)}, against ${sayFlow(restRise)} at rest`;
-      this.#verdicts.raise(
-        `draw-down:${name}`,
-        `${name} has run for ${formatDuration(time - from)} and ${state}. Check it for a blockage, an air lock or a shut valve`,
-      );
-    }
+    const idleFor = this.#spells.idle.length(time, isIdle && !isStorm);
+    if (idleFor < MINUTE) return;
+    const state = `has run for ${formatDuration(time - from)} and the well still gains ${sayFlow(rise)}, against ${sayFlow(restRise)} at rest`;
+    for (const pump of busy) pump.idle(from, idleFor, state);
   }
 
   #judgeMeter(time: number, level: number): void {
