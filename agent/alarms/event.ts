@@ -9,6 +9,8 @@ export interface Evidence {
   /** The kind of fault, and whether the `sensor` or the `process` is at fault, where the detector can tell. */
   readonly fault?: string;
   readonly origin?: string;
+  /** When the fault had begun, where that is before the alarm, as with a flat line. */
+  readonly began?: string;
   readonly score?: number;
   readonly threshold?: number;
   /** Points, the most suspect first. */

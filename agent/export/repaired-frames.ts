@@ -18,9 +18,9 @@ function sensorFaults(events: Iterable<Event>): Map<string, FaultyStretch[]> {
   for (const { type, alarm, time, raised, evidence } of events) {
     const known = episodes.get(alarm);
     if (known && (type === 'alarm.cleared' || type === 'alarm.ended')) {
-      known.stretch = { ...known.stretch, to: Date.parse(time), fault: evidence?.fault ?? known.stretch.fault };
+      known.stretch = { ...known.stretch, to: Date.parse(time) };
     } else if (!known && evidence?.fault && evidence.origin === 'sensor') {
-      const stretch = { from: Date.parse(raised ?? time), to: Infinity, fault: evidence.fault };
+      const stretch = { from: Date.parse(evidence.began ?? raised ?? time), to: Infinity, fault: evidence.fault };
       episodes.set(alarm, { points: evidence.blame, stretch });
     }
   }

@@ -16,7 +16,7 @@ export function* doubtsAboutInputs(model: Model, inputs: readonly string[], cata
     }
     if (every > SLOWEST_POLL * model.interval) {
       const rates = `every ${formatDuration(every)}, but its model expects a reading every ${formatDuration(model.interval)}`;
-      yield `gets ${input} ${rates}, and will miss faults. Poll faster, or retrain.`;
+      yield `gets ${input} ${rates}, and will miss faults. Poll faster, or train a model on readings this far apart.`;
     }
   }
 }

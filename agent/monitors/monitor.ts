@@ -146,9 +146,11 @@ export class Monitor implements Watcher {
       return;
     }
     const shown = [...new Set([...blame, ...this.inputs.keys()])].slice(0, MOST_POINTS_IN_EVIDENCE);
+    const lead = pipeline.faultyRows * (this.#model?.interval ?? 0);
     const evidence = {
       fault: fault?.name,
       origin: fault?.origin,
+      began: lead > 0 ? new Date(time - lead).toISOString() : undefined,
       score: this.#score,
       threshold: pipeline.threshold,
       blame: blame.map((input) => this.inputs[input].name),

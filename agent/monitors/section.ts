@@ -14,6 +14,7 @@ import type { ConfigSource, Path } from '../config/source.ts';
 import { gatePoint } from '../derived/section.ts';
 import { type LearningPlan, learningKeys, planLearning } from '../learning/plan.ts';
 import type { PointCatalog } from '../polling/point-catalog.ts';
+import { shippedModel } from '../shipped-models.ts';
 import { isWell, WET_WELL } from '../wet-well/section.ts';
 import { doubtsAboutInputs } from './input-doubts.ts';
 
@@ -22,7 +23,11 @@ const ruleSchema = z.strictObject({
   kind: choice([...KIND_NAMES, WET_WELL] as unknown as [string, ...string[]])
     .optional()
     .describe('The detector. Give this or `model`. With `learn` alone, it is `auto`.'),
-  model: z.string().min(1).optional().describe('A model file from `picket train`.'),
+  model: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('A model file from `picket train`, or a shipped one such as `picket:level`.'),
   when: z
     .string()
     .optional()
@@ -94,7 +99,7 @@ function readPretrained(entry: Entry): Reading {
   const { source, catalog, path, subject, gate } = entry;
   const file = source.read([...path, 'model'], monitorSchema.shape.model);
   if (!file) return undefined;
-  const bytes = source.file([...path, 'model'], file);
+  const bytes = shippedModel(file) ?? source.file([...path, 'model'], file);
   const model = bytes && source.attempt([...path, 'model'], () => decodeModel(bytes, file));
   const keys = readKeys(entry, model && kindNamed(model.kind));
   if (!model || !keys) return undefined;

@@ -10,6 +10,7 @@ import { readPoints } from '../config/points.ts';
 import { YamlSource } from '../config/yaml-source.ts';
 import { modelInUse } from '../learning/learnt-files.ts';
 import { readMonitors } from '../monitors/section.ts';
+import { shippedModel } from '../shipped-models.ts';
 import { isWell } from '../wet-well/section.ts';
 
 export interface SubjectOptions {
@@ -29,7 +30,10 @@ export interface Subject {
 
 export function loadSubject({ model: modelPath, monitor: name, config }: SubjectOptions): Subject {
   if (modelPath !== undefined && name === undefined && config === undefined) {
-    const model = decodeModel(readUserFile(modelPath, MOST_MODEL_BYTES / 2 ** 20), modelPath);
+    const model = decodeModel(
+      shippedModel(modelPath) ?? readUserFile(modelPath, MOST_MODEL_BYTES / 2 ** 20),
+      modelPath,
+    );
     return { model, inputs: model.inputs.map((input) => ({ name: input })), paths: [modelPath] };
   }
   if (modelPath !== undefined || name === undefined) {

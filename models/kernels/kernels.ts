@@ -16,7 +16,7 @@ declare const WebAssembly: {
 let instance: Kernels | undefined;
 let view = new Float64Array(0);
 
-/** One instance serves every detector: each would reserve gigabytes of address space, of which a Pi has little. */
+/** Detectors share this instance: one each would reserve gigabytes of address space, of which a Pi has little. */
 export function kernels<Functions = unknown>(): Kernels & Functions {
   instance ??= new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(KERNELS_BASE64, 'base64'))).exports;
   return instance as Kernels & Functions;
