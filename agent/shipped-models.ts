@@ -2,8 +2,6 @@ import { readAsset } from './assets.ts';
 
 const FILES: ReadonlyMap<string, string> = new Map([['picket:level', 'level.model']]);
 
-export const SHIPPED_MODEL_NAMES: readonly string[] = [...FILES.keys()];
-
 /** The bytes of a model that comes inside the program, by a name such as `picket:level`. */
 export function shippedModel(name: string): Buffer | undefined {
   const file = FILES.get(name.trim().toLowerCase());

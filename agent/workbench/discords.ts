@@ -97,7 +97,10 @@ function tableOf(stretches: readonly Stretch[]): string[] {
     distance === null ? '-' : figure(distance),
     nearest ? `${nearest.start} (${figure(nearest.distance)})` : '-',
   ]);
-  return alignColumns([['#', 'From', 'To', 'Values', 'Distance', 'Nearest neighbour'], ...rows], '  ');
+  return alignColumns(
+    [['#', 'From', 'To', 'Values', 'Distance, allowing --repeats', 'Nearest neighbour (distance)'], ...rows],
+    '  ',
+  );
 }
 
 export async function listDiscords(path: string, options: DiscordsOptions): Promise<void> {

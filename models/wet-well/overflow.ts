@@ -72,7 +72,7 @@ export class OverflowWatch {
       const weir = sayLevel(station, station.overflow);
       const outlook =
         this.timeLeft > 0
-          ? `gaining ${sayFlow(rise)}${pumps}, and will overflow at ${weir} in about ${Math.ceil(this.timeLeft / MINUTE)} min`
+          ? `gaining ${sayFlow(rise)}${pumps}, and will overflow at ${weir} in about ${Math.ceil(this.timeLeft / MINUTE)} min at this rate, or sooner if inflow grows`
           : `and it overflows at ${weir}`;
       this.#verdicts.raise('overflow', `The well is at ${sayLevel(station, level)}, ${outlook}`);
     } else if (safeFor >= 10 * MINUTE && hasMoved) {
