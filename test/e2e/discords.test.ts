@@ -30,7 +30,7 @@ test.each(['euclidean', 'dtw'])('%s lists a whole dropout, and both times that a
 
 test('people are shown a table', async () => {
   expect((await discords('--window', '1h')).stdout).toMatch(
-    /level, in stretches of 1 h \(12 rows\)\n.*Nearest neighbour\n.*flat at 0/,
+    /level, in stretches of 1 h \(12 rows\)\n.*Nearest neighbour \(distance\)\n.*flat at 0/,
   );
 });
 
