@@ -50,10 +50,23 @@ export interface DetectorContext<State = unknown> {
   readonly suspicious?: boolean;
 }
 
+/** One run's rows, the labelled ones included. */
+export interface LabelledRun {
+  readonly rows: readonly Row[];
+  /** Non-zero for each row that is labelled abnormal. */
+  readonly abnormal: Uint8Array;
+}
+
 export interface FitContext {
   readonly inputs: readonly string[];
   readonly interval: Milliseconds;
   readonly seed: number;
+  /** Takes the share of this fit that is done, from 0 to 1. */
+  readonly onProgress?: (share: number) => void;
+  /** Takes a sentence or two for the user. Only those of the final fit are shown. */
+  readonly note?: (text: string) => void;
+  /** Present if the runs have labels. It ends where the rows that `fit` is given end. */
+  readonly labelled?: readonly LabelledRun[];
 }
 
 interface KindBase<Settings, Parameters> {
@@ -74,6 +87,12 @@ export interface LearningKind<Settings = unknown, Parameters = unknown, State = 
   readonly leastThreshold: number;
   /** Its scores are already scaled to `leastThreshold`, which is then a better guess than a tail fitted to a few rows. */
   readonly scalesItself?: boolean;
+  /** For a kind that sets its own threshold: it is fitted once, and nothing is held out for calibration. */
+  ownThreshold?(parameters: Parameters): number;
+  /** An alarm clears after this many judged rows in a row that are not above the threshold, however near it. */
+  readonly clearsAfter?: number;
+  /** Whether these settings cannot do without labels, which a gateway does not have. */
+  needsLabels?(settings: Settings): boolean;
   /** The fewest rows that `fit` can use. */
   leastRows(settings: Settings, interval: Milliseconds): number;
   fit(rows: readonly Row[], settings: Settings, context: FitContext): Parameters;

@@ -38,10 +38,12 @@ export class DetectorJudge implements Judge {
   private readonly resampler: Resampler;
   private readonly detector: Detector;
   private readonly threshold: number;
+  private readonly clearsAfter: number | undefined;
 
   constructor(model: Model, kind: LearningKind, suspicious: boolean, state?: DetectorJudgeState) {
     const { interval, threshold, inputs } = model;
     this.threshold = threshold;
+    this.clearsAfter = kind.clearsAfter;
     this.resampler = new Resampler(inputs.length, interval, state?.resampler);
     this.detector = kind.detector(model.parameters, { interval, threshold, suspicious, state: state?.detector });
     const values = new Float64Array(inputs.length).fill(NaN);
@@ -135,6 +137,7 @@ export class DetectorJudge implements Judge {
     if (Number.isNaN(score) || episode.suspects.some(isUnjudged)) return;
     episode.normalRows++;
     episode.calmRows = score < CALM_SHARE * this.threshold ? episode.calmRows + 1 : 0;
-    if (episode.calmRows >= CALM_ROWS || episode.normalRows >= MARGINAL_ROWS) episode.inAlarm = false;
+    const isCalm = this.clearsAfter === undefined && episode.calmRows >= CALM_ROWS;
+    if (isCalm || episode.normalRows >= (this.clearsAfter ?? MARGINAL_ROWS)) episode.inAlarm = false;
   }
 }

@@ -1,12 +1,13 @@
 import { formatDuration, MINUTE, type Milliseconds } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
-import { calibrate } from '../calibration/threshold.ts';
 import { type Kind, type LearningKind, type Row, valueIn } from '../detectors/detector.ts';
 import { kindNamed } from '../detectors/kinds.ts';
 import type { Model, ModelGate } from '../model.ts';
 import { MOST_INPUTS } from '../model-file.ts';
+import { fitWithThreshold } from './fitting.ts';
+import { TrainingHistory } from './training-history.ts';
 import { normalsOf } from './training-record.ts';
-import { intervalOf, rowsOf, type TrainingRun } from './training-rows.ts';
+import { intervalOf, type TrainingRun } from './training-rows.ts';
 import { parseSettings, type SharedSettings } from './training-settings.ts';
 
 export type { TrainingRun };
@@ -14,7 +15,6 @@ export type { TrainingRun };
 /** After a start the first three readings are not judged, as far as they come within ten minutes. */
 const BLANKED_INTERVALS = 2.5;
 const LONGEST_BLANK: Milliseconds = 10 * MINUTE;
-const ROWS_PER_REPORT = 4096;
 
 export interface TrainingOptions {
   readonly kind: string | Kind;
@@ -80,7 +80,6 @@ function checkEnoughRows(
   });
 }
 
-/** Fits the earlier half, sets the threshold from how the later half scores, then fits the whole. */
 function learn(
   kind: LearningKind,
   runs: readonly TrainingRun[],
@@ -90,24 +89,16 @@ function learn(
 ): Training {
   const inputs = runs[0].table.columns;
   const gating = gateOn(gateColumn, interval);
-  const rows = runs.flatMap((run) => rowsOf(run, interval, gating.gate));
+  if (kind.needsLabels?.(settings) && !runs.some((run) => run.abnormal)) {
+    throw new InputError(`${kind.name} learns from labelled faults. Name the column that marks them with --label.`);
+  }
+  const history = new TrainingHistory(runs, interval, gating.gate);
+  const { rows } = history;
   checkEnoughRows(rows, inputs, 2 * kind.leastRows(settings, interval), interval);
 
-  const context = { inputs, interval, seed: settings.seed };
-  const split = rows.length >> 1;
-  const trial = kind.detector(kind.fit(rows.slice(0, split), settings, context), { interval, threshold: Infinity });
-  const scores = new Float64Array(rows.length - split).map((_, index) => {
-    if (index % ROWS_PER_REPORT === 0) onProgress?.(index / (rows.length - split));
-    return trial.score(rows[split + index]);
-  });
   const { falseAlarmsPerMonth } = settings;
-  const { threshold, supportedFalseAlarmsPerMonth, notes } = calibrate(scores, {
-    falseAlarmsPerMonth,
-    interval,
-    leastThreshold: kind.leastThreshold,
-    scalesItself: kind.scalesItself,
-  });
-  const parameters = kind.fit(rows, settings, context);
+  const fitted = fitWithThreshold(kind, history, settings, { inputs, interval, onProgress });
+  const { parameters, threshold, supportedFalseAlarmsPerMonth, notes } = fitted;
   const training = {
     rows: rows.length,
     firstTime: rows.reduce((first, row) => Math.min(first, row.time), Infinity),

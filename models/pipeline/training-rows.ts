@@ -1,5 +1,5 @@
 import type { Milliseconds } from '../../foundation/duration.ts';
-import type { Row } from '../detectors/detector.ts';
+import type { LabelledRun, Row } from '../detectors/detector.ts';
 import type { ModelGate } from '../model.ts';
 import { mean, quantile, sortedFinite } from '../statistics.ts';
 import type { Table } from '../table.ts';
@@ -96,4 +96,18 @@ export function rowsOf(run: TrainingRun, interval: Milliseconds, gateSettings?: 
     rows.push(new StoredRow(row, block, place * width));
   }
   return rows;
+}
+
+/** All the rows that a pipeline would score. One is abnormal if a reading since the row before it is. */
+export function labelledRowsOf(run: TrainingRun, interval: Milliseconds, gateSettings?: ModelGate): LabelledRun {
+  const { times } = run.table;
+  const rows = rowsOf({ ...run, abnormal: undefined }, interval, gateSettings);
+  const abnormal = new Uint8Array(rows.length);
+  let reading = 0;
+  rows.forEach(({ time }, row) => {
+    for (; reading < times.length && times[reading] <= time; reading++) {
+      if (run.abnormal?.[reading] && time - times[reading] < interval) abnormal[row] = 1;
+    }
+  });
+  return { rows, abnormal };
 }
