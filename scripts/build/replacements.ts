@@ -29,6 +29,8 @@ const REPLACEMENTS: [path: RegExp, contents: string][] = [
   [/\/mqtt\/build\/lib\/connect\/(ws|wx|ali)\.js$/, leftOut('streamBuilder', 'MQTT over WebSocket')],
   [/\/mqtt\/build\/lib\/connect\/socks\.js$/, leftOut('default', 'SOCKS proxy support')],
   [/\/node_modules\/worker-timers\//, leftOut('setInterval', 'browser timers')],
+  // Picket gives modbus-serial a port of its own, and serves Modbus itself.
+  [/\/modbus-serial\/(ports|servers|apis\/(connection|worker))\b/, 'module.exports = () => {};'],
   // The package is a copy of Node's own streams, made for browsers.
   [/\/readable-stream\/lib\/ours\/index\.js$/, "module.exports = require('node:stream');"],
   [/\/zod\/v4\/locales\/index\.js$/, "export { default as en } from 'zod/v4/locales/en.js';"],
