@@ -26,7 +26,6 @@ export const bridge: Site = {
   speed: 3600,
   beat: 10 * MINUTE,
   models: [MODEL],
-  monitor: 'girder',
 
   config: (port) => `
 buses:
@@ -49,10 +48,15 @@ monitors:
     const plant = new Bridge(SEED, START);
     return {
       respond: bridgeResponder(plant, now),
-      breakDown() {
-        plant.faults.add('stiffness-loss');
-        return 'A crack opens in span 2. It will add less strain than a warm afternoon does.';
-      },
+      breakdowns: [
+        {
+          monitors: ['girder'],
+          start() {
+            plant.faults.add('stiffness-loss');
+            return 'A crack opens in span 2. It will add less strain than a warm afternoon does.';
+          },
+        },
+      ],
       repair() {
         plant.faults.delete('stiffness-loss');
         return 'A crew plates the crack.';

@@ -29,7 +29,6 @@ export const pumpStation: Site = {
   speed: 600,
   beat: MINUTE,
   models: [MODEL],
-  monitor: 'level-shape',
 
   config: (port) => `
 buses:
@@ -73,10 +72,15 @@ monitors:
     const station = new PumpStation(SEED, START);
     return {
       respond: stationResponder(station, now),
-      breakDown() {
-        station.faults.add('pump1-blocked');
-        return 'Rags block pump 1. It will still run, so nothing trips.';
-      },
+      breakdowns: [
+        {
+          monitors: ['level-shape'],
+          start() {
+            station.faults.add('pump1-blocked');
+            return 'Rags block pump 1. It will still run, so nothing trips.';
+          },
+        },
+      ],
       repair() {
         station.faults.delete('pump1-blocked');
         return 'A crew clears pump 1.';

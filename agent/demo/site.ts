@@ -12,8 +12,6 @@ export interface Site {
   readonly beat: Milliseconds;
   /** File names in `models/pretrained`, copied beside the config. */
   readonly models: readonly string[];
-  /** The monitor that is expected to catch the fault. */
-  readonly monitor: string;
   /** The `buses`, `devices` and `monitors` sections of the config. */
   config(modbusPort: number): string;
   /** One line from the latest polled values, by point. */
@@ -23,8 +21,15 @@ export interface Site {
 
 export interface Simulation {
   readonly respond: Responder;
-  /** Starts the fault, and says what it is. */
-  breakDown(): string;
-  /** Ends the fault, and says how. */
+  /** In the order of the story. */
+  readonly breakdowns: readonly Breakdown[];
+  /** Ends every fault, and says how. */
   repair(): string;
+}
+
+export interface Breakdown {
+  /** The monitors that are expected to catch it. */
+  readonly monitors: readonly string[];
+  /** Starts the fault, and says what it is. */
+  start(): string;
 }

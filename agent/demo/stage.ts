@@ -16,6 +16,8 @@ import type { Simulation, Site } from './site.ts';
 
 /** A small part of any device's timeout, so that a reply has several turns of the event loop to come in. */
 const STRIDE: Milliseconds = 5 * SECOND;
+/** In real time. A timer ticks no faster, so the fastest sites take a longer stride. */
+const SHORTEST_TICK: Milliseconds = 1.25;
 const BEATS_PER_LINE = 5;
 
 /** The real agent between a simulated site and a simulated office, with what each end has seen. */
@@ -35,7 +37,7 @@ export interface Stage {
 
 /** Whatever is started is left on `cleanup`. */
 export async function setStage(site: Site, cleanup: AsyncDisposableStack): Promise<Stage> {
-  const clock = pacedClock(site.start, site.speed, STRIDE);
+  const clock = pacedClock(site.start, site.speed, Math.max(STRIDE, site.speed * SHORTEST_TICK));
   cleanup.defer(clock.stop);
   const narrator = stdoutNarrator(clock);
   const journalled: Event[] = [];

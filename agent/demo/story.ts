@@ -11,7 +11,7 @@ const LONGEST_DETECTION = 180;
 const LINK_PATIENCE: Milliseconds = MINUTE;
 const CHECK_EVERY: Milliseconds = 20;
 
-/** Cuts the link, causes the fault and restores the link. Each step waits for the agent to have really done its part. */
+/** Cuts the link, causes the faults and restores the link. Each step waits for the agent to have really done its part. */
 export async function playStory(stage: Stage, signal: AbortSignal): Promise<void> {
   const { site, clock, narrator, simulation, receiver, agent, journalled, received } = stage;
   const uplink = () => agent.status().uplinks[0];
@@ -39,24 +39,34 @@ export async function playStory(stage: Stage, signal: AbortSignal): Promise<void
   await pass(INTERLUDE);
   if (journalled.length > 0) fail(`"${journalled[0].monitor}" raised an alarm on a healthy site`);
 
-  narrator.tell('site', simulation.breakDown());
-  const brokenAt = clock.steady();
-  const findAlarm = () => journalled.find(({ monitor }) => monitor === site.monitor);
-  await pass(LONGEST_DETECTION, () => findAlarm() !== undefined);
-  const alarm = findAlarm() ?? fail(`"${site.monitor}" did not catch the fault`);
-  narrator.tell('gateway', `The pretrained model caught that offline. Events waiting on disk: ${uplink().backlog}.`);
-  await pass(INTERLUDE);
+  const catches: string[] = [];
+  for (const { monitors, start } of simulation.breakdowns) {
+    const findAlarm = (name: string) => journalled.find(({ monitor }) => monitor === name);
+    const early = monitors.find(findAlarm);
+    if (early) fail(`"${early}" raised an alarm before its fault began`);
+    narrator.tell('site', start());
+    const brokenAt = clock.steady();
+    await pass(LONGEST_DETECTION, () => monitors.every(findAlarm));
+    for (const name of monitors) {
+      const alarm = findAlarm(name) ?? fail(`"${name}" did not catch the fault`);
+      const delay = Math.round((Date.parse(alarm.time) - brokenAt) / MINUTE) * MINUTE;
+      catches.push(`"${name}" caught its fault ${formatDuration(delay)} after it began.`);
+    }
+    narrator.tell('gateway', `That was caught offline. Events waiting on disk: ${uplink().backlog}.`);
+    await pass(INTERLUDE);
+  }
 
   narrator.tell('link', 'The link returns.');
   receiver.restore();
-  const hasArrived = (): boolean => received.some(({ id }) => id === alarm.id) && uplink().backlog === 0;
+  const countDelivered = (): number => new Set(received.map(({ id }) => id)).size;
+  const hasArrived = (): boolean => countDelivered() === journalled.length && uplink().backlog === 0;
   await onLink(hasArrived, 'the alarm did not reach the office');
 
-  const delay = formatDuration(Math.round((Date.parse(alarm.time) - brokenAt) / MINUTE) * MINUTE);
-  const delivered = new Set(received.map(({ id }) => id)).size;
   narrator.remark(
-    `The fault was caught ${delay} after it began, with no network, and the alarm arrived when the link returned.\n` +
-      `Events delivered: ${delivered} of ${journalled.length}.`,
+    [
+      ...catches,
+      `That took no network. Events delivered when the link returned: ${countDelivered()} of ${journalled.length}.`,
+    ].join('\n'),
   );
 }
 

@@ -4,6 +4,10 @@ import type { Responder } from '../../drivers/simulator/modbus/responder.ts';
 import { STATION_FAULTS, type StationFault } from '../../drivers/simulator/pump-station/faults.ts';
 import { stationResponder } from '../../drivers/simulator/pump-station/instruments.ts';
 import { PumpStation } from '../../drivers/simulator/pump-station/plant.ts';
+import { steamResponder } from '../../drivers/simulator/steam-turbine/instruments.ts';
+import { STEAM_FAULTS, type SteamFault, SteamTurbine } from '../../drivers/simulator/steam-turbine/plant.ts';
+import { windResponder } from '../../drivers/simulator/wind-turbine/instruments.ts';
+import { WIND_FAULTS, type WindFault, WindTurbine } from '../../drivers/simulator/wind-turbine/plant.ts';
 
 /** What lies behind a site's instruments. */
 export interface Plant {
@@ -33,6 +37,22 @@ export const PLANTS: Readonly<Record<string, Plant>> = {
       const bridge = new Bridge(seed, time);
       for (const fault of faults) bridge.faults.add(fault as BridgeFault);
       return bridgeResponder(bridge, now);
+    },
+  },
+  'wind-turbine': {
+    faults: WIND_FAULTS,
+    start(seed, time, faults, now) {
+      const turbine = new WindTurbine(seed, time, { icingsPerMonth: 0 });
+      for (const fault of faults) turbine.faults.add(fault as WindFault);
+      return windResponder(turbine, now);
+    },
+  },
+  'steam-turbine': {
+    faults: STEAM_FAULTS,
+    start(seed, time, faults, now) {
+      const turbine = new SteamTurbine(seed, time);
+      for (const fault of faults) turbine.faults.add(fault as SteamFault);
+      return steamResponder(turbine, now);
     },
   },
 };

@@ -1,0 +1,20 @@
+import { floatInputs } from '../float-inputs.ts';
+import { type Responder, responderOf } from '../modbus/responder.ts';
+import { unitOf } from '../modbus/unit.ts';
+import type { WindTurbine } from './plant.ts';
+
+/** The turbine's controller as unit 1, a blade sensor as unit 2. `now` drives the plant. */
+export function windResponder(turbine: WindTurbine, now: () => number): Responder {
+  const statusWord = (): number =>
+    Number(turbine.running) | (Number(turbine.curtailed) << 1) | (Number(!turbine.faulted) << 2);
+  const controller = unitOf([
+    ...floatInputs(turbine, ['wind', 'power', 'temperature', 'rotorSpeed', 'pitch']),
+    { table: 'input', address: 10, value: statusWord },
+  ]);
+  const blade = unitOf(floatInputs(turbine, ['frequency', 'vibration']));
+  const respond = responderOf(new Map([controller, blade].map((unit, index) => [index + 1, unit])));
+  return (unitId, request) => {
+    turbine.advanceTo(now());
+    return respond(unitId, request);
+  };
+}
