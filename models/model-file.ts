@@ -3,6 +3,8 @@ import { z } from 'zod';
 import { InputError } from '../foundation/errors.ts';
 import { KIND_NAMES, kindNamed } from './detectors/kinds.ts';
 import type { Model } from './model.ts';
+import { ballotOf } from './pipeline/vote.ts';
+import { MOST_VERDICTS } from './pipeline/vote-settings.ts';
 
 // A model file is one line, `picket-model VERSION SHA256`, and then the JSON that the checksum covers.
 const MAGIC = 'picket-model ';
@@ -25,6 +27,9 @@ const envelope = z.strictObject({
   inputs: z.array(z.string()).min(1).max(MOST_INPUTS),
   interval: z.number().positive(),
   gate: z.strictObject({ column: z.string(), blank: z.number().nonnegative() }).optional(),
+  vote: z
+    .strictObject({ window: z.number().positive(), step: z.number().positive(), tau: z.number().positive().max(1) })
+    .optional(),
   threshold: z.number(),
   training: training.optional(),
   parameters: z.unknown(),
@@ -82,6 +87,7 @@ export function decodeModel(bytes: Uint8Array, fileName: string): Model {
   }
   const model = checked(envelope, contents);
   if (model.training && model.training.normals.length !== model.inputs.length) throw damaged('"training" is not valid');
+  if (model.vote && ballotOf(model.vote, model.interval).verdicts > MOST_VERDICTS) throw damaged('"vote" is not valid');
   if (!KIND_NAMES.includes(model.kind)) throw newer(`this one has no detector kind ${JSON.stringify(model.kind)}`);
   return { ...model, parameters: checked(kindNamed(model.kind).parameters(model.inputs.length), model.parameters) };
 }

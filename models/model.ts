@@ -7,6 +7,15 @@ export interface ModelGate {
   readonly blank: Milliseconds;
 }
 
+/** Sliding-window voting on the detector's verdicts. */
+export interface ModelVote {
+  readonly window: Milliseconds;
+  /** Time from one verdict to the next. */
+  readonly step: Milliseconds;
+  /** The share of a window's verdicts that must be abnormal. */
+  readonly tau: number;
+}
+
 /** What an input looked like in training, in its own unit. */
 export interface InputNormal {
   readonly median: number;
@@ -39,6 +48,7 @@ export interface Model {
   /** Time from one row to the next. */
   readonly interval: Milliseconds;
   readonly gate?: ModelGate;
+  readonly vote?: ModelVote;
   /** A score above this is abnormal. */
   readonly threshold: number;
   /** Absent for a kind that needs no data. */

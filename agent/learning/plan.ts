@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DAY, duration, type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import type { Model } from '../../models/model.ts';
+import { typedVote, voteKeys } from '../../models/pipeline/vote-settings.ts';
 
 const DEFAULT_LEARN: Milliseconds = 14 * DAY;
 const DEFAULT_RETRAIN: Milliseconds = 30 * DAY;
@@ -21,6 +22,7 @@ export const learningKeys = {
   interval: duration(1)
     .optional()
     .describe('Time from one row to the next in a model trained on the gateway. If left out, it suits `learn`.'),
+  ...voteKeys,
 };
 
 /** How a monitor gets a model from the store. */
@@ -32,7 +34,7 @@ export interface LearningPlan {
   readonly retrain: Milliseconds | false;
   readonly interval?: Milliseconds;
   readonly falseAlarmsPerMonth: number;
-  /** The kind's own, as typed. */
+  /** The kind's own and those of voting, as typed. */
   readonly settings: Record<string, unknown>;
 }
 
@@ -51,6 +53,6 @@ export function planLearning(
     retrain: keys.retrain ?? (learnsAtOnce && DEFAULT_RETRAIN),
     interval: keys.interval ?? (learnsAtOnce ? undefined : given?.interval),
     falseAlarmsPerMonth: keys.falseAlarmsPerMonth ?? given?.training?.falseAlarmsPerMonth ?? 1,
-    settings,
+    settings: { ...typedVote(given?.vote), ...settings },
   };
 }

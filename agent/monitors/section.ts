@@ -3,11 +3,13 @@ import { choice } from '../../foundation/choice.ts';
 import { SECOND } from '../../foundation/duration.ts';
 import { InputError, withSubject } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
-import type { Kind, RuleKind } from '../../models/detectors/detector.ts';
+import type { Kind, LearningKind, RuleKind } from '../../models/detectors/detector.ts';
 import { KIND_NAMES, kindNamed } from '../../models/detectors/kinds.ts';
 import type { Model } from '../../models/model.ts';
 import { decodeModel, MOST_INPUTS } from '../../models/model-file.ts';
 import { ruleModel, withGate } from '../../models/pipeline/train.ts';
+import { parseSettings } from '../../models/pipeline/training-settings.ts';
+import { voteKeys, voteOf } from '../../models/pipeline/vote-settings.ts';
 import { PRIORITIES, type Priority } from '../alarms/event.ts';
 import { NAME, NAME_RULE } from '../config/name.ts';
 import type { ConfigSource, Path } from '../config/source.ts';
@@ -118,7 +120,8 @@ function readPretrained(entry: Entry): Reading {
   }
   for (const doubt of doubtsAboutInputs(model, inputs, catalog))
     source.warn([...path, 'inputs'], `${subject} ${doubt}`);
-  return { keys, kind: kindNamed(model.kind), model: gate ? withGate(model, gate) : model };
+  const voting = { ...model, ...source.attempt(path, () => voteOf(keys, model.interval, model.vote)) };
+  return { keys, kind: kindNamed(model.kind), model: gate ? withGate(voting, gate) : voting };
 }
 
 /** `is: tripped` becomes the number that the inputs call so. */
@@ -149,7 +152,19 @@ function readLearning(entry: Entry, kind: Kind): Reading {
   if (keys && keys.inputs.length > MOST_INPUTS) {
     entry.source.reject([...entry.path, 'inputs'], `${entry.subject} has more than ${MOST_INPUTS} inputs. Split it.`);
   }
+  if (keys) entry.source.attempt(entry.path, () => voteOf(keys, keys.interval ?? keys.vote ?? SECOND));
   return keys && { keys, kind };
+}
+
+/** What could never be trained on the gateway is refused now, not after weeks of watching. */
+function checkLearnable({ source, path, subject }: Entry, kind: LearningKind, plan: LearningPlan): void {
+  if (!plan.learnsAtOnce && plan.retrain === false) return;
+  const settings = source.attempt(path, () => parseSettings(kind, plan.settings));
+  if (!settings || !kind.needsLabels?.(settings)) return;
+  source.reject(
+    path,
+    `${subject} cannot be trained on the gateway: ${kind.name} needs labelled faults here. Run "picket train --label", give its file as "model", and leave out "learn" and "retrain".`,
+  );
 }
 
 function readMonitor(entry: Entry): Reading {
@@ -178,9 +193,10 @@ export function readMonitors(source: ConfigSource, catalog: PointCatalog): Monit
     if (!read) return [];
     const { keys, kind, model } = read;
     const { inputs, priority, shadow, asset = inputs[0].split('.')[0] } = keys;
-    const typed = Object.keys(kind.settings.shape).map((key) => [key, source.peek([...path, key])]);
+    const typed = Object.keys({ ...kind.settings.shape, ...voteKeys }).map((key) => [key, source.peek([...path, key])]);
     const settings = Object.fromEntries(typed.filter(([, value]) => value !== undefined));
     const learning = kind.learns ? planLearning(keys, settings, model) : undefined;
+    if (kind.learns && learning) checkLearnable(entry, kind, learning);
     return {
       name,
       inputs,

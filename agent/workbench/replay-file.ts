@@ -29,6 +29,8 @@ export interface ReplayedFile {
   readonly interval: Milliseconds;
   /** 1 for each row that `--label` marks; empty without that option. */
   readonly abnormal: Uint8Array;
+  /** The gate's column, if the model has one. */
+  readonly running?: Float64Array;
   readonly result: Replay;
   /** What was printed about the file and its columns. */
   readonly notes: readonly string[];
@@ -77,7 +79,7 @@ export async function replayFile(path: string, subject: Subject, options: Replay
   // An empty label is NaN, which is not abnormal: people mark only the faults.
   const marks = label === undefined ? [] : flags[flags.length - 1];
   const abnormal = new Uint8Array(marks.length).map((_, row) => (marks[row] ? 1 : 0));
-  return { model, table, labels, interval, abnormal, result, notes: [...notes, ...doubts] };
+  return { model, table, labels, interval, abnormal, running, result, notes: [...notes, ...doubts] };
 }
 
 /** Under the model's own names a misfit may be a rewired or rescaled sensor, which must alarm: it is only noted. */

@@ -71,13 +71,15 @@ function withUnit(name: string, columns: readonly string[]): string {
 }
 
 /** The first file settles the model's `inputs`; later files must have them too, in any order. */
-async function readRun(
+export async function readRun(
   path: string,
   inputs: readonly string[] | undefined,
-  options: TrainOptions,
+  options: Omit<TrainOptions, 'out'> & { readonly mayLackLabel?: boolean },
 ): Promise<TrainingRun> {
-  const { label, when } = options;
+  const { when } = options;
   const file = await openDataFile(path, { ...readOptionsOf(options), onProgress: progressOf(`Reading ${path}`) });
+  const lacksLabel = options.mayLackLabel && matchNames(options.label ?? '', file.columns).length === 0;
+  const label = lacksLabel ? undefined : options.label;
   const columns =
     inputs ??
     (options.columns === undefined

@@ -5,6 +5,7 @@ import type { Explanation, InputLabel } from './contract.ts';
 import { supersedes, UNNAMED, verdictOf } from './fault-name.ts';
 import type { Judge } from './judge.ts';
 import { Resampler, type ResamplerState } from './resampler.ts';
+import { Vote, type VoteState } from './vote.ts';
 
 /** An alarm clears after this many rows in a row score below this share of the threshold, or the threshold itself. */
 const CALM_ROWS = 4;
@@ -29,6 +30,7 @@ interface Episode {
 export interface DetectorJudgeState {
   readonly resampler: ResamplerState;
   readonly detector: unknown;
+  readonly vote?: VoteState;
   readonly episode: Episode;
 }
 
@@ -37,6 +39,7 @@ export class DetectorJudge implements Judge {
   readonly state: DetectorJudgeState;
   private readonly resampler: Resampler;
   private readonly detector: Detector;
+  private readonly vote: Vote | undefined;
   private readonly threshold: number;
   private readonly clearsAfter: number | undefined;
 
@@ -46,10 +49,11 @@ export class DetectorJudge implements Judge {
     this.clearsAfter = kind.clearsAfter;
     this.resampler = new Resampler(inputs.length, interval, state?.resampler);
     this.detector = kind.detector(model.parameters, { interval, threshold, suspicious, state: state?.detector });
+    this.vote = model.vote && new Vote(model.vote, interval, state?.vote);
     const values = new Float64Array(inputs.length).fill(NaN);
     const counts = { faultyRows: 0, rowsSinceRaise: 0, calmRows: 0, normalRows: 0 };
     const episode = state?.episode ?? { inAlarm: false, suspects: [], ...counts, values };
-    this.state = { resampler: this.resampler.state, detector: this.detector.state, episode };
+    this.state = { resampler: this.resampler.state, detector: this.detector.state, vote: this.vote?.state, episode };
   }
 
   get inAlarm(): boolean {
@@ -68,10 +72,14 @@ export class DetectorJudge implements Judge {
     const row = this.resampler.take(time, values);
     if (!row) return NaN;
     this.state.episode.values.set(row.values);
-    const score = this.detector.score(row);
+    const own = this.detector.score(row);
     if (this.inAlarm) this.rename();
-    if (score > this.threshold) this.raise();
-    else if (this.inAlarm) this.calm(score);
+    const isAbnormal = own > this.threshold;
+    const isBlind = this.inAlarm && !isAbnormal && this.hasUnjudgedSuspect();
+    const score = this.vote ? this.vote.take(isBlind ? NaN : own) : own;
+    // Only a row that is itself abnormal says which inputs are at fault.
+    if (isAbnormal && (this.inAlarm || score > this.threshold)) this.raise();
+    else if (this.inAlarm && !isBlind) this.calm(score);
     return score;
   }
 
@@ -99,6 +107,7 @@ export class DetectorJudge implements Judge {
       return `${label.name} behaves normally again, at ${formatQuantity(values[input], label.unit)}${past}`;
     });
     if (suspects.length > MOST_DESCRIBED) sentences.push(`and ${suspects.length - MOST_DESCRIBED} more`);
+    if (inAlarm && this.vote) sentences.push(this.vote.describe(this.threshold));
     const { name, origin } = diagnosis ?? UNNAMED;
     return { message: sentences.join('; '), blame: [...suspects], fault: { name, origin } };
   }
@@ -122,7 +131,7 @@ export class DetectorJudge implements Judge {
     episode.suspects = episode.inAlarm ? [...new Set([...episode.suspects, ...blamed])] : blamed;
     if (!episode.inAlarm) {
       episode.diagnosis = this.detector.diagnose?.(blamed[0]);
-      episode.faultyRows = episode.diagnosis?.rows ?? 0;
+      episode.faultyRows = Math.max(episode.diagnosis?.rows ?? 0, this.vote?.delayRows(this.threshold) ?? 0);
       episode.rowsSinceRaise = 0;
     }
     episode.inAlarm = true;
@@ -131,10 +140,14 @@ export class DetectorJudge implements Judge {
   }
 
   /** A row counts towards clearing only if every suspect was seen and judged in it. */
+  private hasUnjudgedSuspect(): boolean {
+    const { suspects, values } = this.state.episode;
+    return suspects.some((input) => Number.isNaN(this.detector.shares[input] + values[input]));
+  }
+
   private calm(score: number): void {
     const { episode } = this.state;
-    const isUnjudged = (input: number): boolean => Number.isNaN(this.detector.shares[input] + episode.values[input]);
-    if (Number.isNaN(score) || episode.suspects.some(isUnjudged)) return;
+    if (!(score <= this.threshold) || this.vote?.isFull === false) return;
     episode.normalRows++;
     episode.calmRows = score < CALM_SHARE * this.threshold ? episode.calmRows + 1 : 0;
     const isCalm = this.clearsAfter === undefined && episode.calmRows >= CALM_ROWS;

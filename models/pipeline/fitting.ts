@@ -1,7 +1,9 @@
 import { calibrate } from '../calibration/threshold.ts';
 import type { FitContext, LearningKind } from '../detectors/detector.ts';
+import type { Model } from '../model.ts';
 import type { TrainingHistory } from './training-history.ts';
 import type { SharedSettings } from './training-settings.ts';
+import { Vote } from './vote.ts';
 
 const ROWS_PER_REPORT = 4096;
 /** The shares of the work that are done after the trial fit, and after scoring with it. */
@@ -18,9 +20,9 @@ export interface Fitted {
 /** Fits the earlier half, sets the threshold from how the later half scores, then fits the whole. */
 export function fitWithThreshold(
   kind: LearningKind,
-  history: TrainingHistory,
+  history: Pick<TrainingHistory, 'rows' | 'labelledBefore'>,
   settings: SharedSettings,
-  { inputs, interval, onProgress }: Pick<FitContext, 'inputs' | 'interval' | 'onProgress'>,
+  { inputs, interval, onProgress, vote }: Pick<FitContext, 'inputs' | 'interval' | 'onProgress'> & Pick<Model, 'vote'>,
 ): Fitted {
   const { rows } = history;
   const { falseAlarmsPerMonth, seed } = settings;
@@ -45,9 +47,11 @@ export function fitWithThreshold(
 
   const split = rows.length >> 1;
   const trial = kind.detector(fit(split, 0, TRIAL_FITTED), { interval, threshold: Infinity });
+  const voter = vote && new Vote(vote, interval);
   const scores = new Float64Array(rows.length - split).map((_, index, { length }) => {
     if (index % ROWS_PER_REPORT === 0) onProgress?.(TRIAL_FITTED + ((TRIAL_SCORED - TRIAL_FITTED) * index) / length);
-    return trial.score(rows[split + index]);
+    const score = trial.score(rows[split + index]);
+    return voter ? voter.take(score) : score;
   });
   const { leastThreshold, scalesItself } = kind;
   const calibration = calibrate(scores, { falseAlarmsPerMonth, interval, leastThreshold, scalesItself });

@@ -9,6 +9,7 @@ import { TrainingHistory } from './training-history.ts';
 import { normalsOf } from './training-record.ts';
 import { intervalOf, type TrainingRun } from './training-rows.ts';
 import { parseSettings, type SharedSettings } from './training-settings.ts';
+import { voteOf } from './vote-settings.ts';
 
 export type { TrainingRun };
 
@@ -18,7 +19,7 @@ const LONGEST_BLANK: Milliseconds = 10 * MINUTE;
 
 export interface TrainingOptions {
   readonly kind: string | Kind;
-  /** As typed by the user: the kind's own, and `falseAlarmsPerMonth`, `interval` and `seed`. */
+  /** As typed by the user: the kind's own, and `falseAlarmsPerMonth`, `interval`, `seed` and those of voting. */
   readonly settings: Record<string, unknown>;
   /** The name of the point that each run's `gate` holds. */
   readonly gate?: string;
@@ -92,12 +93,13 @@ function learn(
   if (kind.needsLabels?.(settings) && !runs.some((run) => run.abnormal)) {
     throw new InputError(`${kind.name} learns from labelled faults. Name the column that marks them with --label.`);
   }
+  const voting = voteOf(settings, interval);
   const history = new TrainingHistory(runs, interval, gating.gate);
   const { rows } = history;
   checkEnoughRows(rows, inputs, 2 * kind.leastRows(settings, interval), interval);
 
   const { falseAlarmsPerMonth } = settings;
-  const fitted = fitWithThreshold(kind, history, settings, { inputs, interval, onProgress });
+  const fitted = fitWithThreshold(kind, history, settings, { inputs, interval, onProgress, ...voting });
   const { parameters, threshold, supportedFalseAlarmsPerMonth, notes } = fitted;
   const training = {
     rows: rows.length,
@@ -114,7 +116,7 @@ function learn(
     );
   }
   onProgress?.(1);
-  return { model: { kind: kind.name, inputs, interval, ...gating, threshold, training, parameters }, notes };
+  return { model: { kind: kind.name, inputs, interval, ...gating, ...voting, threshold, training, parameters }, notes };
 }
 
 /** Every run has the same columns, which become the model's inputs. */
@@ -132,5 +134,8 @@ export function train(runs: readonly TrainingRun[], options: TrainingOptions): T
   const interval = settings.interval ?? intervalOf(runs);
   if (Number.isNaN(interval)) throw new InputError('No column has two readings to train on. Give a longer history.');
   if (kind.learns) return learn(kind, runs, settings, interval, options);
+  if (voteOf(settings, interval).vote) {
+    throw new InputError(`${kind.name} is a rule, and does not vote. Delay its alarm with "for".`);
+  }
   return { model: ruleModel(kind, settings, inputs, { every: interval, gate: options.gate }), notes: [] };
 }

@@ -3,19 +3,21 @@ import { duration } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
 import type { Kind } from '../detectors/detector.ts';
+import { voteKeys } from './vote-settings.ts';
 
 /** What training takes for every kind. */
 export const sharedSettings = z.strictObject({
   falseAlarmsPerMonth: z.number().positive().default(1).describe('How many false alarms a month are acceptable.'),
   interval: duration(1).optional().describe("Time from one row to the next. By default, the slowest column's."),
   seed: z.int().default(1).describe('Seeds whatever is random in training.'),
+  ...voteKeys,
 });
 
 export type SharedSettings = z.infer<typeof sharedSettings>;
 
-/** Checks the shared settings and the kind's own, and reports every mistake at once. */
-export function parseSettings(kind: Kind, typed: Record<string, unknown>): SharedSettings {
-  const schema = sharedSettings.extend(kind.settings.shape);
+/** Checks the shared settings and the kind's own, and reports every mistake at once. If `isPartial`, none is required. */
+export function parseSettings(kind: Kind, typed: Record<string, unknown>, { isPartial = false } = {}): SharedSettings {
+  const schema = sharedSettings.extend((isPartial ? kind.settings.partial() : kind.settings).shape);
   const result = schema.safeParse(typed);
   if (result.success) return result.data as SharedSettings;
   const mistakes = result.error.issues.flatMap((issue) => {
