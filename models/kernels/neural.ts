@@ -1,6 +1,6 @@
 import { kernels } from './kernels.ts';
 
-/** The functions of `assembly/matrix.ts`, `assembly/activations.ts` and `assembly/descent.ts`. */
+/** The functions of `assembly/matrix.ts`, `assembly/activations.ts`, `assembly/lstm.ts` and `assembly/descent.ts`. */
 interface NeuralKernels {
   multiplyMatrices(
     out: number,
@@ -24,6 +24,8 @@ interface NeuralKernels {
     rows: number,
     columns: number,
   ): void;
+  addRows(out: number, outStride: number, source: number, sourceStride: number, rows: number, width: number): void;
+  copyRows(out: number, outStride: number, source: number, sourceStride: number, rows: number, width: number): void;
   activate(code: number, outputs: number, inputs: number, bytes: number): void;
   activateBackward(
     code: number,
@@ -32,6 +34,24 @@ interface NeuralKernels {
     inputs: number,
     outputs: number,
     bytes: number,
+  ): void;
+  lstmCell(
+    gates: number,
+    earlierCells: number,
+    cells: number,
+    squashed: number,
+    states: number,
+    rows: number,
+    width: number,
+  ): void;
+  lstmCellBackward(
+    gates: number,
+    earlierCells: number,
+    squashed: number,
+    stateGradients: number,
+    cellGradients: number,
+    rows: number,
+    width: number,
   ): void;
   huberLoss(gradients: number, outputs: number, targets: number, bytes: number, knee: number, scale: number): number;
   adamStep(

@@ -19,6 +19,10 @@ export const bytesOf = ({ rows, stride }: Matrix): number => rows * stride;
 /** Where a row begins in `Arena.floats`. */
 export const indexOf = ({ at, stride }: Matrix, row = 0): number => (at + row * stride) / FLOAT_BYTES;
 
+export function rowsOf({ at, columns, stride }: Matrix, first: number, rows: number): Matrix {
+  return { at: at + first * stride, rows, columns, stride };
+}
+
 /** Lays matrices out in the kernels' shared memory. Their contents last only until something else uses the kernels. */
 export class Arena {
   bytes = 0;

@@ -1,21 +1,20 @@
 import { type Random, seededRandom } from '../../foundation/random.ts';
 import { adam } from './adam.ts';
 import { indexOf } from './arena.ts';
-import { huberLoss } from './layers.ts';
+import { huberLoss } from './losses.ts';
 import { type Architecture, Tape } from './tape.ts';
 
 /** After this many rounds with no gain the rate is halved; after `PATIENCE`, training stops. */
 const PLATEAU = 2;
 const PATIENCE = 8;
 const LEAST_GAIN = 0.01;
-const MOST_CHECKED = 1024;
 
 /** In order of time. */
 export interface Examples {
   readonly count: number;
   /** The examples from this one on only decide when to stop. */
   readonly split: number;
-  /** Writes an example's inputs and targets from these indexes. Whatever is random comes from `random`. */
+  /** Writes an example's inputs and targets from these indexes, which are those of its first rows. Whatever is random comes from `random`. */
   write(example: number, floats: Float32Array, inputAt: number, targetAt: number, random: Random): void;
 }
 
@@ -24,6 +23,8 @@ export interface Schedule {
   readonly batchSize: number;
   readonly batchesPerRound: number;
   readonly mostRounds: number;
+  /** How many of the later examples judge each round. */
+  readonly checks: number;
   readonly rate: number;
   /** Of Huber's loss. */
   readonly knee: number;
@@ -44,18 +45,16 @@ export function descend(architecture: Architecture, examples: Examples, schedule
   const { seed, batchSize, batchesPerRound, mostRounds, onProgress } = schedule;
   const { count, split } = examples;
   const tape = new Tape(true);
-  const { input, output } = architecture(tape, batchSize);
-  const loss = huberLoss(tape, output, schedule.knee);
+  const { input, output, classifies } = architecture(tape, batchSize);
+  const loss = huberLoss(tape, output, schedule.knee, classifies ? batchSize : 0);
   const step = adam(tape);
   const random = seededRandom(seed);
   tape.initialise(random);
 
   const { floats } = tape.arena;
-  const inputRows = input.value.rows / batchSize;
-  const targetRows = output.value.rows / batchSize;
   function place(example: number, slot: number, source: Random): void {
-    const inputAt = indexOf(input.value, slot * inputRows);
-    examples.write(example, floats, inputAt, indexOf(loss.targets, slot * targetRows), source);
+    const inputAt = indexOf(input.value, slot);
+    examples.write(example, floats, inputAt, indexOf(loss.targets, slot), source);
   }
   function learn(limit: number, rate: number): void {
     for (let batch = 0; batch < batchesPerRound; batch++) {
@@ -69,7 +68,7 @@ export function descend(architecture: Architecture, examples: Examples, schedule
   function laterLoss(): number {
     const source = seededRandom(seed + 1);
     let sum = 0;
-    for (let checked = 0; checked < MOST_CHECKED; checked += batchSize) {
+    for (let checked = 0; checked < schedule.checks; checked += batchSize) {
       for (let slot = 0; slot < batchSize; slot++) place(split + source.below(count - split), slot, source);
       tape.forward();
       sum += loss.value;

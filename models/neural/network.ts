@@ -34,4 +34,14 @@ export function decodeWeights(text: string): Float32Array {
   return new Float32Array(buffer, 0, Math.floor(length / FLOAT_BYTES));
 }
 
+/** The same in float16: half the size, and good to three digits. */
+export function encodeHalves(weights: Float32Array): string {
+  return Buffer.from(new Float16Array(weights).buffer).toString('base64');
+}
+
+export function decodeHalves(text: string): Float32Array {
+  const { buffer, length } = new Uint8Array(Buffer.from(text, 'base64'));
+  return new Float32Array(new Float16Array(buffer, 0, length >> 1));
+}
+
 export const weightsSchema = z.string().refine((text) => decodeWeights(text).every(Number.isFinite));

@@ -29,3 +29,12 @@ export function addTransposedProduct(out: Matrix, left: Matrix, right: Matrix): 
 export function transpose(out: Matrix, source: Matrix): void {
   neuralKernels().transposeMatrix(out.at, out.stride, source.at, source.stride, source.rows, source.columns);
 }
+
+/** `out += source`, a row at a time, so an `out` with a stride of 0 takes the sum of all rows. */
+export function accumulate(out: Matrix, source: Matrix): void {
+  neuralKernels().addRows(out.at, out.stride, source.at, source.stride, source.rows, widthOf(source.columns));
+}
+
+export function copy(out: Matrix, source: Matrix): void {
+  neuralKernels().copyRows(out.at, out.stride, source.at, source.stride, source.rows, widthOf(source.columns));
+}

@@ -1,10 +1,20 @@
 import type { Random } from '../../foundation/random.ts';
-import { Arena, type Matrix } from './arena.ts';
+import { Arena, type Matrix, rowsOf } from './arena.ts';
 
 export interface Tensor {
   readonly value: Matrix;
   /** Absent for data, and on a tape that does not learn. */
   readonly gradient?: Matrix;
+}
+
+/** A view of some rows, which shares their values and gradients. */
+export function slice({ value, gradient }: Tensor, first: number, rows: number): Tensor {
+  return { value: rowsOf(value, first, rows), gradient: gradient && rowsOf(gradient, first, rows) };
+}
+
+/** A view of the first columns. */
+export function narrowed({ value, gradient }: Tensor, columns: number): Tensor {
+  return { value: { ...value, columns }, gradient: gradient && { ...gradient, columns } };
 }
 
 export interface Parameter extends Tensor {
@@ -19,7 +29,15 @@ export interface Step {
 }
 
 /** Lays a network out on a tape, for this many examples at once. */
-export type Architecture = (tape: Tape, batchSize: number) => { readonly input: Tensor; readonly output: Tensor };
+export type Architecture = (tape: Tape, batchSize: number) => Ends;
+
+/** In a batch of sequences, the rows of one step are together: step `t` of example `e` is row `t * batchSize + e`. */
+export interface Ends {
+  readonly input: Tensor;
+  readonly output: Tensor;
+  /** The last row of each example's output is the logit of a class, in its first column. */
+  readonly classifies?: boolean;
+}
 
 /** A network's layers in order, recorded once and then replayed with no allocation. */
 export class Tape {

@@ -1,9 +1,10 @@
 import { InputError } from '../../../foundation/errors.ts';
 import { suggest } from '../../../foundation/suggestion.ts';
+import { channelOf, NORMAL_90 } from '../../neural/channel.ts';
 import { descend, type Examples } from '../../neural/descent.ts';
 import type { Activation } from '../../neural/layers.ts';
 import { encodeWeights } from '../../neural/network.ts';
-import { quantile, resolutionOf, sortedFinite } from '../../statistics.ts';
+import { quantile, sortedFinite } from '../../statistics.ts';
 import type { FitContext, Row } from '../detector.ts';
 import {
   architectureOf,
@@ -21,13 +22,7 @@ const LATER_SHARE = 0.25;
 /** Of training examples, which have one input hidden so that the network learns to do without any. */
 const HIDING_SHARE = 0.3;
 const WIDEST_DEFAULT_BOTTLENECK = 8;
-/** The learnt range reaches this share of its width past the data at either end. */
-const RANGE_MARGIN = 0.5;
-/** No network is trusted more closely than this share of an input's scale. */
-const LEAST_SPREAD = 0.02;
-/** Nine in ten of a normal distribution lie within this many standard deviations. */
-const NORMAL_90 = 1.645;
-const SCHEDULE = { batchSize: 32, batchesPerRound: 100, mostRounds: 60, rate: 0.005, knee: 0.5 };
+const SCHEDULE = { batchSize: 32, batchesPerRound: 100, mostRounds: 60, checks: 1024, rate: 0.005, knee: 0.5 };
 
 export interface Settings {
   readonly target?: string;
@@ -39,19 +34,6 @@ export interface Settings {
 function thinned<Item>(items: readonly Item[], most: number): readonly Item[] {
   if (items.length <= most) return items;
   return Array.from({ length: most }, (_, index) => items[Math.floor((index * items.length) / most)]);
-}
-
-/** Its `spread` is the least that will be believed. */
-function channelOf(rows: readonly Float64Array[], input: number): Channel {
-  const sorted = sortedFinite(rows.map((values) => values[input]));
-  if (sorted.length === 0) return { centre: 0, scale: 0, low: 0, high: 0, spread: Number.MAX_VALUE, worth: 0 };
-  const resolution = resolutionOf(sorted);
-  const [low, high] = [quantile(sorted, 0.01), quantile(sorted, 0.99)];
-  const bulk = (quantile(sorted, 0.95) - quantile(sorted, 0.05)) / (2 * NORMAL_90);
-  const scale = Math.max(resolution, bulk, (high - low) / 10);
-  const margin = RANGE_MARGIN * (high - low);
-  const spread = Math.max(resolution, LEAST_SPREAD * scale);
-  return { centre: quantile(sorted, 0.5), scale, low: low - margin, high: high + margin, spread, worth: 0 };
 }
 
 function targetOf({ target, bottleneck }: Settings, inputs: readonly string[]): number | undefined {
@@ -104,10 +86,13 @@ function spreadsOf(
   return inputs.map((_, place) => quantile(sortedFinite(residuals.map((row) => row[place])), 0.9) / NORMAL_90 || 0);
 }
 
-export function fit(allRows: readonly Row[], settings: Settings, { inputs, seed }: FitContext): Parameters {
+export function fit(allRows: readonly Row[], settings: Settings, { inputs, seed, onProgress }: FitContext): Parameters {
   const target = targetOf(settings, inputs);
   const rows = thinned(allRows, MOST_ROWS).map(({ values }) => values);
-  const channels = inputs.map((_, input) => channelOf(rows, input));
+  const channels = inputs.map((_, input) => ({
+    ...channelOf(sortedFinite(rows.map((values) => values[input]))),
+    worth: 0,
+  }));
   const varying = channels.filter(({ low, high }) => high > low).length;
   const bottleneck = settings.bottleneck ?? Math.max(1, Math.min(WIDEST_DEFAULT_BOTTLENECK, Math.floor(varying / 3)));
   const { activation, hidden } = settings;
@@ -115,7 +100,7 @@ export function fit(allRows: readonly Row[], settings: Settings, { inputs, seed 
     target === undefined ? { activation, hidden, middle: bottleneck } : { activation, hidden, middle: hidden, target };
 
   const examples = examplesOf(rows, channels, target);
-  const { checked, final } = descend(architectureOf(shape, inputs.length), examples, { ...SCHEDULE, seed });
+  const { checked, final } = descend(architectureOf(shape, inputs.length), examples, { ...SCHEDULE, seed, onProgress });
 
   const predict = predictorOf(shape, channels, checked);
   const everyInput = [...inputs.keys()];

@@ -1,19 +1,12 @@
 import { z } from 'zod';
+import { channelSchema as networkChannel } from '../../neural/channel.ts';
 import { ACTIVATIONS, type Activation, activation, dense } from '../../neural/layers.ts';
 import { decodeWeights, weightsSchema } from '../../neural/network.ts';
 import type { Architecture } from '../../neural/tape.ts';
 
 export const MOST_UNITS = 256;
 
-const channelSchema = z.strictObject({
-  centre: z.number(),
-  /** 0 for an input that had no reading to learn from, which is then always hidden. */
-  scale: z.number().nonnegative(),
-  /** The network is shown nothing outside these, so it cannot follow a wild reading. */
-  low: z.number(),
-  high: z.number(),
-  /** Of the residual, in the input's own unit. */
-  spread: z.number().positive(),
+const channelSchema = networkChannel.extend({
   /** What the loss of this input adds, in quadrature, to the spread of a virtual sensor's target. */
   worth: z.number().nonnegative(),
 });

@@ -126,3 +126,35 @@ export function transposeMatrix(
     }
   }
 }
+
+export function addRows(
+  out: usize,
+  outStride: usize,
+  source: usize,
+  sourceStride: usize,
+  rows: usize,
+  width: usize,
+): void {
+  for (let row: usize = 0; row < rows; row++) {
+    const to = out + row * outStride;
+    const from = source + row * sourceStride;
+    for (let column: usize = 0; column < width; column += 16) {
+      v128.store(to + column, f32x4.add(v128.load(to + column), v128.load(from + column)));
+    }
+  }
+}
+
+export function copyRows(
+  out: usize,
+  outStride: usize,
+  source: usize,
+  sourceStride: usize,
+  rows: usize,
+  width: usize,
+): void {
+  for (let row: usize = 0; row < rows; row++) {
+    const to = out + row * outStride;
+    const from = source + row * sourceStride;
+    for (let column: usize = 0; column < width; column += 16) v128.store(to + column, v128.load(from + column));
+  }
+}

@@ -6,7 +6,8 @@ import { scratch } from '../../../models/kernels/kernels.ts';
 import { adam } from '../../../models/neural/adam.ts';
 import { Arena } from '../../../models/neural/arena.ts';
 import { descend } from '../../../models/neural/descent.ts';
-import { ACTIVATIONS, activation, dense, huberLoss } from '../../../models/neural/layers.ts';
+import { ACTIVATIONS, activation, dense } from '../../../models/neural/layers.ts';
+import { huberLoss } from '../../../models/neural/losses.ts';
 import { networkOf } from '../../../models/neural/network.ts';
 import { multiply } from '../../../models/neural/products.ts';
 import { Tape } from '../../../models/neural/tape.ts';
@@ -109,7 +110,7 @@ test('training stops early when the later block gains nothing, and reports its p
     floats[targetAt] = random.normal();
   };
   const shares = [];
-  const schedule = { seed: 1, batchSize: 8, batchesPerRound: 20, mostRounds: 100, rate: 0.01, knee: 1 };
+  const schedule = { seed: 1, batchSize: 8, batchesPerRound: 20, mostRounds: 100, checks: 1024, rate: 0.01, knee: 1 };
   const onProgress = (share) => shares.push(share);
   const { rounds } = descend(architecture('tanh'), { count: 80, split: 40, write }, { ...schedule, onProgress });
   expect(rounds).toBeLessThan(30);

@@ -1,0 +1,123 @@
+import { formatDuration, type Milliseconds } from '../../../foundation/duration.ts';
+import { formatQuantity } from '../../../foundation/quantity.ts';
+import { softplus } from '../../neural/losses.ts';
+import { decodeHalves } from '../../neural/network.ts';
+import type { InputLabel } from '../../pipeline/contract.ts';
+import type { Detector, DetectorContext, Row } from '../detector.ts';
+import type { Parameters } from './parameters.ts';
+import { Rebuilder } from './rebuilder.ts';
+import { standardised } from './windows.ts';
+
+/** Errors score about 1 at the high end of health. The classification head scores this at even odds. */
+export const LEAST_THRESHOLD = 2.5;
+/** One bad input spoils the rebuilding of others, so those under this share of the worst are not blamed. */
+const BLAMED_SHARE = 0.5;
+
+export interface ScorerState {
+  /** The window, standardised, oldest row first. */
+  readonly table: Float32Array;
+  /** The latest row as it was read. */
+  readonly values: Float64Array;
+  /** Intervals since the window was last empty. */
+  age: number;
+}
+
+/** Scores a row by the worst input's error over the window that it ends, or by the classification head if that is higher. */
+export class Scorer implements Detector<ScorerState> {
+  readonly shares: Float64Array;
+  readonly state: ScorerState;
+  private readonly parameters: Parameters;
+  private readonly threshold: number;
+  private readonly interval: Milliseconds;
+  private readonly rebuilder: Rebuilder;
+  private isRecognised = false;
+
+  constructor(parameters: Parameters, { threshold, interval, state }: DetectorContext<ScorerState>) {
+    const { channels, window } = parameters;
+    this.parameters = parameters;
+    this.threshold = threshold;
+    this.interval = interval;
+    this.rebuilder = new Rebuilder(parameters, channels, decodeHalves(parameters.weights));
+    this.shares = new Float64Array(channels.length).fill(NaN);
+    this.state = state ?? {
+      table: new Float32Array(window * channels.length).fill(NaN),
+      values: this.shares.slice(),
+      age: 0,
+    };
+    // A restored alarm may be described before the next row comes.
+    if (state) this.judge();
+  }
+
+  score({ values, steps }: Row): number {
+    const { channels, window } = this.parameters;
+    const { state } = this;
+    const moved = Math.min(window, Math.max(1, Math.round(steps)));
+    state.table.copyWithin(0, moved * channels.length).fill(NaN, (window - moved) * channels.length);
+    const latest = (window - 1) * channels.length;
+    for (let input = 0; input < channels.length; input++)
+      state.table[latest + input] = standardised(values[input], channels[input]);
+    state.values.set(values);
+    state.age = moved === window ? 1 : Math.min(window, state.age + moved);
+    return this.judge();
+  }
+
+  describe(input: number, { name, unit }: InputLabel): string {
+    const { channels, window } = this.parameters;
+    const { centre, scale } = channels[input];
+    const span = formatDuration(window * this.interval);
+    const value = this.state.values[input];
+    const reading = Number.isNaN(value) ? `${name} has no reading now` : `${name} reads ${formatQuantity(value, unit)}`;
+    if (this.isRecognised) return `${reading}, and fits least in the last ${span}, which look like the labelled fault`;
+    const errors = this.rebuilder.branches.map((_, level) => this.errorOf(input, level));
+    const level = errors.indexOf(Math.max(...errors.filter(Number.isFinite)));
+    if (level > 0 && !(errors[0] > this.threshold)) {
+      return `${reading}, and over the last ${span} its swings of about ${formatDuration(2 ** level * this.interval)} are unlike healthy ones`;
+    }
+    const expected = formatQuantity(centre + scale * this.rebuilder.rebuilt(window - 1, input), unit);
+    return `${reading} where about ${expected} fits, and its last ${span} are unlike healthy running`;
+  }
+
+  private judge(): number {
+    const { shares, rebuilder, threshold } = this;
+    rebuilder.rebuild(this.state.table, 0);
+    // A window that is still filling can show a gross fault, but cannot show that all is well.
+    const isYoung = 2 * this.state.age < this.parameters.window;
+    let worst = NaN;
+    for (let input = 0; input < shares.length; input++) {
+      const share = this.shareOf(input);
+      shares[input] = isYoung && !(share > threshold) ? NaN : share;
+      if (shares[input] > worst || Number.isNaN(worst)) worst = shares[input];
+    }
+    const likeness =
+      this.parameters.classifies && !isYoung ? (LEAST_THRESHOLD * softplus(rebuilder.logit)) / Math.LN2 : 0;
+    this.isRecognised = likeness > Math.min(worst, threshold);
+    const score = Math.max(worst, likeness);
+    for (let input = 0; input < shares.length; input++) {
+      if (shares[input] === worst) shares[input] = score;
+      else if (shares[input] < BLAMED_SHARE * worst) shares[input] = Math.min(shares[input], threshold);
+    }
+    return score;
+  }
+
+  /** The root mean square over all branches. NaN for an input with no reading in the window. */
+  private shareOf(input: number): number {
+    const { counts, branches } = this.rebuilder;
+    let sum = 0;
+    let total = 0;
+    for (let level = 0; level < branches.length; level++) {
+      const count = counts[input * branches.length + level];
+      if (count > 0) sum += count * this.errorOf(input, level) ** 2;
+      total += count;
+    }
+    return Math.sqrt(sum / total);
+  }
+
+  /** In spreads. The network saw few windows that were mostly missing, so it is trusted less on them. */
+  private errorOf(input: number, level: number): number {
+    const { squares, counts, branches } = this.rebuilder;
+    const { spreads, window } = this.parameters;
+    const raw = input * branches.length;
+    const doubt = (1 - counts[raw] / window) ** 2;
+    return Math.sqrt(squares[raw + level] / counts[raw + level]) / (spreads[raw + level] + doubt);
+  }
+}

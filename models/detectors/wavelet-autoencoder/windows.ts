@@ -1,0 +1,82 @@
+import { FLOAT_BYTES, widthOf } from '../../neural/arena.ts';
+import type { Channel } from '../../neural/channel.ts';
+import { type Shape, stepCount } from './architecture.ts';
+import { appendDetails } from './haar.ts';
+
+/** In an input's scales. It keeps squares within float32. */
+const FARTHEST = 1e6;
+
+/** A reading as the network sees it. NaN if it is missing, or if nothing was learnt of the input. */
+export function standardised(value: number, { centre, scale }: Channel): number {
+  return scale === 0 ? NaN : Math.min(FARTHEST, Math.max(-FARTHEST, (value - centre) / scale));
+}
+
+/** Draws lines across the gaps, and holds the nearest value past the ends. With no value at all, it leaves zeros. */
+function bridge(signal: Float32Array, length: number): void {
+  let last = -1;
+  for (let step = 0; step < length; step++) {
+    if (Number.isNaN(signal[step])) continue;
+    const from = signal[last < 0 ? step : last];
+    for (let gap = last + 1; gap < step; gap++)
+      signal[gap] = from + ((signal[step] - from) * (gap - last)) / (step - last);
+    last = step;
+  }
+  signal.fill(last < 0 ? 0 : signal[last], last + 1, length);
+}
+
+/** Turns windows of a table of standardised readings, row after row, into the network's inputs and targets. */
+export class Windows {
+  readonly steps: number;
+  /** How far apart one example's steps are. */
+  readonly inputStride: number;
+  readonly targetStride: number;
+  private readonly shape: Shape;
+  private readonly lows: Float32Array;
+  private readonly highs: Float32Array;
+  private readonly signal: Float32Array;
+  private readonly means: Float32Array;
+
+  constructor(shape: Shape, channels: readonly Channel[], batchSize: number) {
+    this.shape = shape;
+    this.steps = stepCount(shape);
+    this.inputStride = (batchSize * widthOf(2 * channels.length)) / FLOAT_BYTES;
+    this.targetStride = (batchSize * widthOf(channels.length)) / FLOAT_BYTES;
+    this.lows = Float32Array.from(channels, (channel) => standardised(channel.low, channel));
+    this.highs = Float32Array.from(channels, (channel) => standardised(channel.high, channel));
+    this.signal = new Float32Array(this.steps);
+    this.means = new Float32Array(shape.window);
+  }
+
+  /**
+   * The window that starts at row `first`, less the input `hidden`. A reading outside the learnt range counts as
+   * missing, so the network can neither follow it nor be thrown by it.
+   */
+  writeInputs(table: Float32Array, first: number, out: Float32Array, at: number, hidden = -1): void {
+    const { signal, lows, highs, inputStride } = this;
+    const { window, levels } = this.shape;
+    const width = lows.length;
+    for (let input = 0; input < width; input++) {
+      for (let step = 0; step < window; step++) {
+        const value = table[(first + step) * width + input];
+        const isShown = input !== hidden && value >= lows[input] && value <= highs[input];
+        signal[step] = isShown ? value : NaN;
+        out[at + step * inputStride + width + input] = isShown ? 0 : 1;
+      }
+      bridge(signal, window);
+      appendDetails(signal, window, levels, this.means);
+      for (let step = 0; step < this.steps; step++) out[at + step * inputStride + input] = signal[step];
+    }
+  }
+
+  /** NaN wherever a missing reading has a part. */
+  writeTargets(table: Float32Array, first: number, out: Float32Array, at: number): void {
+    const { signal, targetStride } = this;
+    const { window, levels } = this.shape;
+    const width = this.lows.length;
+    for (let input = 0; input < width; input++) {
+      for (let step = 0; step < window; step++) signal[step] = table[(first + step) * width + input];
+      appendDetails(signal, window, levels, this.means);
+      for (let step = 0; step < this.steps; step++) out[at + step * targetStride + input] = signal[step];
+    }
+  }
+}
