@@ -8,9 +8,12 @@ import { limit } from './limit.ts';
 import { movingPca } from './moving-pca/index.ts';
 import { neuralNetwork } from './neural-network/index.ts';
 import { oneClassSvm } from './one-class-svm/index.ts';
+import { precriticalCuts } from './precritical-cuts/index.ts';
 import { robustRegression } from './robust-regression/index.ts';
 import { sensorCheck } from './sensor-check/sensor-check.ts';
 import { state } from './state.ts';
+import { symbolicHmm } from './symbolic-hmm/index.ts';
+import { waveletAutoencoder } from './wavelet-autoencoder/index.ts';
 
 export const KINDS: readonly Kind[] = [
   limit,
@@ -23,6 +26,9 @@ export const KINDS: readonly Kind[] = [
   neuralNetwork,
   auto,
   anyLevel,
+  waveletAutoencoder,
+  symbolicHmm,
+  precriticalCuts,
 ];
 
 export const DEFAULT_KIND: string = auto.name;

@@ -1,10 +1,12 @@
 // Measures the built executable on public and simulated data, by the protocols of docs/accuracy.md.
+
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { bridge } from './accuracy/bridge.ts';
 import { type AccuracySet, markdownTable } from './accuracy/data-set.ts';
+import { gasTurbine } from './accuracy/gas-turbine.ts';
 import { healthyYears } from './accuracy/healthy-years.ts';
 import { loganRiver } from './accuracy/logan-river.ts';
 import { pumpStation } from './accuracy/pump-station.ts';
@@ -12,7 +14,7 @@ import { skab } from './accuracy/skab.ts';
 import { wetWell } from './accuracy/wet-well.ts';
 import { buildExecutable, Workbench } from './accuracy/workbench.ts';
 
-const SETS: readonly AccuracySet[] = [skab, loganRiver, pumpStation, wetWell, bridge, healthyYears];
+const SETS: readonly AccuracySet[] = [skab, loganRiver, pumpStation, wetWell, bridge, healthyYears, gasTurbine];
 
 const command = new Command('npm run bench:accuracy --')
   .option('--data <folder>', 'holds a folder for each public set')

@@ -1,18 +1,58 @@
 import { z } from 'zod';
-import type { LearningKind } from '../detector.ts';
+import { choice } from '../../../foundation/choice.ts';
+import type { DetectorContext, FitContext, LearningKind, Row } from '../detector.ts';
 import { sensorCheck } from '../sensor-check/sensor-check.ts';
 import { type Choice, choiceSchema, choose, summarise } from './choice.ts';
 import { type CommitteeState, committee } from './committee.ts';
+import { fitGuest, GUEST_NAMES, type Guest, guestKind, guestSchema, guestSettings, summariseGuest } from './guests.ts';
+import { type HostState, withGuests } from './with-guests.ts';
 
-export const auto: LearningKind<object, Choice, CommitteeState> = {
+const settings = z.strictObject({
+  with: z
+    .array(choice(GUEST_NAMES))
+    .optional()
+    .describe('Further kinds to run under the same false-alarm budget, each with its default settings.'),
+});
+
+type Settings = z.infer<typeof settings> & { readonly falseAlarmsPerMonth?: number };
+type Parameters = Choice & { guests?: Guest[] };
+
+function fitGuests(rows: readonly Row[], { with: asked, falseAlarmsPerMonth }: Settings, context: FitContext): Guest[] {
+  const kinds = [...new Set(asked)];
+  return kinds.map((kind, at) => {
+    const part: FitContext = Object.create(context, {
+      onProgress: { value: (share: number) => context.onProgress?.((at + share) / kinds.length) },
+    });
+    return fitGuest({ kind, inputs: [...context.inputs.keys()], isChosen: false }, rows, falseAlarmsPerMonth, part);
+  });
+}
+
+export const auto: LearningKind<Settings, Parameters> = {
   name: 'auto',
   learns: true,
-  settings: z.strictObject({}),
-  parameters: choiceSchema,
+  settings,
+  parameters: (inputCount) =>
+    choiceSchema(inputCount).extend({ guests: z.array(guestSchema(inputCount)).max(GUEST_NAMES.length).optional() }),
   leastThreshold: 1,
   scalesItself: true,
-  leastRows: sensorCheck.leastRows,
-  fit: (rows, _settings, context) => choose(rows, context),
-  detector: committee,
-  summary: summarise,
+  needsLabels: (typed) => (typed.with ?? []).some((name) => guestKind(name).needsLabels?.(guestSettings(name))),
+  leastRows(typed, interval) {
+    // A guest is calibrated on half of the rows that it is given.
+    const ofGuests = (typed.with ?? []).map((name) => 2 * guestKind(name).leastRows(guestSettings(name), interval));
+    return Math.max(sensorCheck.leastRows({}, interval), ...ofGuests);
+  },
+  fit(rows, typed, context) {
+    const guests = fitGuests(rows, typed, context);
+    return { ...choose(rows, context), ...(guests.length > 0 && { guests }) };
+  },
+  detector(parameters, context) {
+    const hostOf = (own: DetectorContext) => committee(parameters, own as DetectorContext<CommitteeState>);
+    return parameters.guests
+      ? withGuests(hostOf, parameters.guests, context as DetectorContext<HostState>)
+      : hostOf(context);
+  },
+  summary: (parameters, inputs) => [
+    ...summarise(parameters, inputs),
+    ...(parameters.guests ?? []).flatMap((guest) => summariseGuest(guest, inputs)),
+  ],
 };
