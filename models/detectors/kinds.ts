@@ -4,6 +4,7 @@ import { anyLevel } from './any-level/any-level.ts';
 import { auto } from './auto/auto.ts';
 import type { Kind } from './detector.ts';
 import { discord } from './discord/discord.ts';
+import { icing } from './icing/index.ts';
 import { limit } from './limit.ts';
 import { movingPca } from './moving-pca/index.ts';
 import { neuralNetwork } from './neural-network/index.ts';
@@ -29,6 +30,7 @@ export const KINDS: readonly Kind[] = [
   waveletAutoencoder,
   symbolicHmm,
   precriticalCuts,
+  icing,
 ];
 
 export const DEFAULT_KIND: string = auto.name;

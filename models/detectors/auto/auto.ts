@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { choice } from '../../../foundation/choice.ts';
+import { InputError } from '../../../foundation/errors.ts';
 import type { DetectorContext, FitContext, LearningKind, Row } from '../detector.ts';
+import { ABSENT, findRoles } from '../icing/roles.ts';
 import { sensorCheck } from '../sensor-check/sensor-check.ts';
 import { type Choice, choiceSchema, choose, summarise } from './choice.ts';
 import { type CommitteeState, committee } from './committee.ts';
@@ -11,20 +13,37 @@ const settings = z.strictObject({
   with: z
     .array(choice(GUEST_NAMES))
     .optional()
-    .describe('Further kinds to run under the same false-alarm budget, each with its default settings.'),
+    .describe(
+      'Further kinds to run under the same false-alarm budget, each with its default settings. An empty list keeps `icing` out too.',
+    ),
 });
 
 type Settings = z.infer<typeof settings> & { readonly falseAlarmsPerMonth?: number };
 type Parameters = Choice & { guests?: Guest[] };
 
+/** Icing is only on offer: where it cannot be trained, the user is told why and the rest goes ahead. */
+function chooseIcing(rows: readonly Row[], falseAlarmsPerMonth: number | undefined, context: FitContext): Guest[] {
+  let inputs: number[] | undefined;
+  try {
+    inputs = Object.values(findRoles(context.inputs, {})).filter((input) => input !== ABSENT);
+    return [fitGuest({ kind: 'icing', inputs, isChosen: true }, rows, falseAlarmsPerMonth, context)];
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    if (inputs) context.note?.(`Icing is not watched for. ${error.message} Its settings need the kind icing.`);
+    return [];
+  }
+}
+
 function fitGuests(rows: readonly Row[], { with: asked, falseAlarmsPerMonth }: Settings, context: FitContext): Guest[] {
   const kinds = [...new Set(asked)];
-  return kinds.map((kind, at) => {
+  const guests = kinds.map((kind, at) => {
     const part: FitContext = Object.create(context, {
       onProgress: { value: (share: number) => context.onProgress?.((at + share) / kinds.length) },
     });
     return fitGuest({ kind, inputs: [...context.inputs.keys()], isChosen: false }, rows, falseAlarmsPerMonth, part);
   });
+  const mayChoose = asked?.length !== 0 && !kinds.includes('icing');
+  return mayChoose ? [...guests, ...chooseIcing(rows, falseAlarmsPerMonth, context)] : guests;
 }
 
 export const auto: LearningKind<Settings, Parameters> = {

@@ -6,6 +6,7 @@ import { fitWithThreshold } from '../../pipeline/fitting.ts';
 import { parseSettings, type SharedSettings } from '../../pipeline/training-settings.ts';
 import type { FitContext, LabelledRun, LearningKind, Row } from '../detector.ts';
 import { discord } from '../discord/discord.ts';
+import { icing } from '../icing/index.ts';
 import { movingPca } from '../moving-pca/index.ts';
 import { neuralNetwork } from '../neural-network/index.ts';
 import { oneClassSvm } from '../one-class-svm/index.ts';
@@ -23,6 +24,7 @@ const GUEST_KINDS: readonly LearningKind[] = [
   waveletAutoencoder,
   symbolicHmm,
   precriticalCuts,
+  icing,
 ];
 
 export const GUEST_NAMES = GUEST_KINDS.map(({ name }) => name) as [string, ...string[]];
