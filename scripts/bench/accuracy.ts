@@ -4,17 +4,33 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { bladeIcing } from './accuracy/blade-icing.ts';
 import { bridge } from './accuracy/bridge.ts';
+import { cmapss } from './accuracy/cmapss.ts';
 import { type AccuracySet, markdownTable } from './accuracy/data-set.ts';
 import { gasTurbine } from './accuracy/gas-turbine.ts';
 import { healthyYears } from './accuracy/healthy-years.ts';
+import { icingSimulated } from './accuracy/icing-simulated.ts';
 import { loganRiver } from './accuracy/logan-river.ts';
 import { pumpStation } from './accuracy/pump-station.ts';
 import { skab } from './accuracy/skab.ts';
 import { wetWell } from './accuracy/wet-well.ts';
+import { windTurbine } from './accuracy/wind-turbine.ts';
 import { buildExecutable, Workbench } from './accuracy/workbench.ts';
 
-const SETS: readonly AccuracySet[] = [skab, loganRiver, pumpStation, wetWell, bridge, healthyYears, gasTurbine];
+const SETS: readonly AccuracySet[] = [
+  skab,
+  loganRiver,
+  pumpStation,
+  wetWell,
+  bridge,
+  healthyYears,
+  gasTurbine,
+  cmapss,
+  bladeIcing,
+  icingSimulated,
+  windTurbine,
+];
 
 const command = new Command('npm run bench:accuracy --')
   .option('--data <folder>', 'holds a folder for each public set')

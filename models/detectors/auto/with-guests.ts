@@ -6,6 +6,8 @@ interface GuestState {
   readonly detector: unknown;
   /** Whether its latest score was above the threshold. */
   accuses: boolean;
+  /** Whether it was among the last to score above the threshold. */
+  hasSpoken: boolean;
 }
 
 export interface HostState {
@@ -32,7 +34,11 @@ function seatOf({ kind: name, inputs, limit, parameters }: Guest, context: Detec
   const scale = (kind.ownThreshold ? shared : 1) / limit;
   const threshold = kind.ownThreshold ? limit : context.threshold * limit;
   const detector = kind.detector(parameters, { ...context, threshold, state: saved?.detector });
-  const state = { detector: detector.state, accuses: saved?.accuses ?? context.suspicious === true };
+  const state = {
+    detector: detector.state,
+    accuses: saved?.accuses ?? context.suspicious === true,
+    hasSpoken: saved?.hasSpoken ?? false,
+  };
   return { inputs, detector, state, scale, row: { time: 0, steps: 0, values: new Float64Array(inputs.length) } };
 }
 
@@ -90,11 +96,18 @@ export function withGuests(
         // A guest that falls silent has not withdrawn its alarm.
         for (const input of seat.inputs) if (shares[input] <= threshold) shares[input] = NaN;
       }
+      if (worst > threshold) for (const { state } of seats) state.hasSpoken = state.accuses;
       return worst;
     },
     describe(input, label) {
       const { detector, own } = speakerFor(input);
       return detector.describe(own, label);
+    },
+    describeClearing(input, label) {
+      const spoke = seats.filter(({ inputs, state }) => state.hasSpoken && inputs.includes(input));
+      return spoke
+        .map(({ detector, inputs }) => detector.describeClearing?.(inputs.indexOf(input), label))
+        .find(Boolean);
     },
     diagnose(input) {
       const { detector, own } = speakerFor(input);
