@@ -1,9 +1,10 @@
 // What `--sweep` asks for: the settings to vary, and their values.
-import { formatDuration, parseDuration } from '../../foundation/duration.ts';
+import { formatDuration, type Milliseconds, parseDuration } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
 import { formatQuantity } from '../../foundation/quantity.ts';
 import { suggest } from '../../foundation/suggestion.ts';
 import type { Model } from '../../models/model.ts';
+import { counted } from '../cli/output.ts';
 
 const MOST_POINTS = 200;
 const RANGE_POINTS = 5;
@@ -38,20 +39,25 @@ const dialOf = (name: SweptName): Dial => DIALS[name];
 const tooMany = (): InputError =>
   new InputError(`A sweep takes at most ${MOST_POINTS} combinations. Give fewer values.`);
 
-export function shownValue(name: SweptName, value: number): string {
-  return dialOf(name).isDuration ? formatDuration(value) : formatQuantity(value);
+export function shownValue(name: SweptName, value: number, interval: Milliseconds): string {
+  return dialOf(name).isDuration
+    ? `${formatDuration(value)} (${counted(Math.round(value / interval), 'row')})`
+    : formatQuantity(value);
 }
 
 export function jsonKey(name: SweptName): string {
   return dialOf(name).isDuration ? `${name}Ms` : name;
 }
 
-function valuesOf(name: SweptName, typed: string): number[] {
+/** A duration may be typed as a number of rows, and is rounded to whole rows. */
+function valuesOf(name: SweptName, typed: string, interval: Milliseconds): number[] {
   const { isDuration, most = Number.MAX_VALUE, example } = dialOf(name);
-  const what = isDuration ? 'durations with their units' : `numbers above 0${most === 1 ? ' and up to 1' : ''}`;
+  const what = isDuration
+    ? 'numbers of rows or durations with their units'
+    : `numbers above 0${most === 1 ? ' and up to 1' : ''}`;
   const refusal = new InputError(`--sweep ${name}=${typed} must list ${what}, or be a rising range: ${example}.`);
   const read = (text: string): number => {
-    const value = (isDuration ? parseDuration(text.trim()) : Number(text)) ?? NaN;
+    const value = isDuration ? (parseDuration(text.trim()) ?? Number(text) * interval) : Number(text);
     if (value > 0 && value <= most) return value;
     throw refusal;
   };
@@ -61,7 +67,7 @@ function valuesOf(name: SweptName, typed: string): number[] {
     const length = to === from ? 1 : Math.floor((to - from) / step + 1e-9) + 1;
     if (length > MOST_POINTS) throw tooMany();
     const values = Array.from({ length }, (_, index) => Number((from + index * step).toPrecision(12)));
-    return isDuration ? values.map(Math.round) : values;
+    return isDuration ? values.map((value) => Math.max(1, Math.round(value / interval)) * interval) : values;
   });
 }
 
@@ -75,7 +81,9 @@ export function sweepPoints(typed: readonly string[], model: Model): { names: Sw
     if (!name) throw new InputError(`--sweep cannot vary "${key}". ${suggest(key, NAMES)}`);
     if (names.includes(name)) throw new InputError(`--sweep names "${name}" twice. List its values once.`);
     names.push(name);
-    const values = new Set(rest.length > 0 ? valuesOf(name, rest.join('=')) : dialOf(name).usual(model));
+    const values = new Set(
+      rest.length > 0 ? valuesOf(name, rest.join('='), model.interval) : dialOf(name).usual(model),
+    );
     if (points.length * values.size > MOST_POINTS) throw tooMany();
     points = points.flatMap((point) => [...values].map((value) => ({ ...point, [name]: value })));
   }

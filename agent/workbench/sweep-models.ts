@@ -37,11 +37,16 @@ async function retrained(
     ...typedVote(model.vote),
     ...settingsOf(options.set ?? []),
   };
+  const takesDuration = kindNamed(model.kind).settings.pick({ window: true }).safeParse({ window: '1h' }).success;
   const trainWith = (window = 0): Model => {
     const onProgress = progressOf(`Training with a window of ${formatDuration(window)}`);
     try {
-      return train(runs, { kind: model.kind, settings: { ...settings, window: `${window}ms` }, gate: when, onProgress })
-        .model;
+      return train(runs, {
+        kind: model.kind,
+        settings: { ...settings, window: takesDuration ? `${window}ms` : window / model.interval },
+        gate: when,
+        onProgress,
+      }).model;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(`With a window of ${formatDuration(window)}: ${error.message}`);

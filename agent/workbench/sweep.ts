@@ -46,7 +46,7 @@ export async function sweepOnFiles(
     return printLines([JSON.stringify({ graceMs: grace, sweep }, null, 2)]);
   }
   const rows = points.map((point, at) => [
-    ...names.map((name) => shownValue(name, point[name] as number)),
+    ...names.map((name) => shownValue(name, point[name] as number, subject.model.interval)),
     ...cellsOf(measures[at]),
   ]);
   await printLines([

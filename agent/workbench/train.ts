@@ -13,6 +13,7 @@ import { isSameSignal } from './input-columns.ts';
 import { choiceLines, promiseLines } from './model-description.ts';
 import { monitorLines } from './monitor-lines.ts';
 import { checkOutput, writeWhole } from './output-file.ts';
+import { loadCurve } from './power-curve.ts';
 import { printNotes, progressOf } from './progress.ts';
 import { columnList, readOptionsOf, settingsOf } from './typed-options.ts';
 
@@ -37,6 +38,7 @@ export async function trainOnFiles(paths: readonly string[], options: TrainOptio
   const kind = kindNamed(options.kind ?? DEFAULT_KIND);
   const settings = settingsOf(options.set ?? []);
   if (options.falseAlarms !== undefined) settings.falseAlarmsPerMonth = falseAlarmsOf(options.falseAlarms, settings);
+  await loadCurve(settings);
   // A mistyped setting is reported before a long read.
   parseSettings(kind, settings);
   checkOutput('--out', options.out, paths);

@@ -34,6 +34,8 @@ export interface Detector<State = unknown> {
   readonly shares: Float64Array;
   /** What was wrong with this input in the latest row, as a sentence. */
   describe(input: number, label: InputLabel): string;
+  /** The clearing sentence, where there is more to say than that the input is normal again. */
+  describeClearing?(input: number, label: InputLabel): string | undefined;
   /** Names what `describe` tells of. Without it, every fault is an unusual shape of the process. */
   diagnose?(input: number): Diagnosis;
   /** All that changes from row to row, as plain data. */

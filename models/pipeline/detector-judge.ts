@@ -103,6 +103,8 @@ export class DetectorJudge implements Judge {
         const own = named ?? this.detector.diagnose?.(input);
         return this.detector.describe(input, label) + (own ? `: ${verdictOf(own, own.mayBeSpike)}` : '');
       }
+      const clearing = this.detector.describeClearing?.(input, label);
+      if (clearing) return clearing;
       const past = named ? `, after a ${verdictOf(named)}` : '';
       return `${label.name} behaves normally again, at ${formatQuantity(values[input], label.unit)}${past}`;
     });
