@@ -13,7 +13,7 @@ export class Rebuilder {
   private readonly windows: Windows;
   private readonly inputs: Float32Array;
   private readonly targets: Float32Array;
-  private outputs: Float32Array = new Float32Array(0);
+  private readonly outputs: Float32Array;
 
   constructor(shape: Shape, channels: readonly Channel[], weights: Float32Array) {
     this.branches = branchesOf(shape);
@@ -21,6 +21,7 @@ export class Rebuilder {
     this.windows = new Windows(shape, channels, 1);
     this.inputs = new Float32Array(this.windows.steps * this.windows.inputStride);
     this.targets = new Float32Array(this.windows.steps * this.windows.targetStride);
+    this.outputs = new Float32Array(this.targets.length + this.windows.targetStride);
     this.squares = new Float64Array(channels.length * this.branches.length);
     this.counts = new Float64Array(this.squares.length);
   }
@@ -35,11 +36,17 @@ export class Rebuilder {
     return this.outputs[step * this.windows.targetStride + input];
   }
 
+  /** What `logit` would be without one input. The latest window's results stay as they are. */
+  logitWithout(table: Float32Array, hidden: number): number {
+    this.windows.writeInputs(table, 0, this.inputs, 0, hidden);
+    return this.network(this.inputs)[this.targets.length];
+  }
+
   rebuild(table: Float32Array, firstRow: number): void {
     const { windows, targets, branches } = this;
     windows.writeInputs(table, firstRow, this.inputs, 0);
     windows.writeTargets(table, firstRow, targets, 0);
-    this.outputs = this.network(this.inputs);
+    this.outputs.set(this.network(this.inputs));
     for (let place = 0; place < this.squares.length; place++) {
       const input = Math.floor(place / branches.length);
       const { first, length } = branches[place % branches.length];

@@ -12,6 +12,7 @@ import { standardised } from './windows.ts';
 export const LEAST_THRESHOLD = 2.5;
 /** One bad input spoils the rebuilding of others, so those under this share of the worst are not blamed. */
 const BLAMED_SHARE = 0.5;
+const MOST_SUSPECTS = 12;
 
 export interface ScorerState {
   /** The window, standardised, oldest row first. */
@@ -67,7 +68,7 @@ export class Scorer implements Detector<ScorerState> {
     const span = formatDuration(window * this.interval);
     const value = this.state.values[input];
     const reading = Number.isNaN(value) ? `${name} has no reading now` : `${name} reads ${formatQuantity(value, unit)}`;
-    if (this.isRecognised) return `${reading}, and fits least in the last ${span}, which look like the labelled fault`;
+    if (this.isRecognised) return `${reading}, and is the main sign that the last ${span} look like the labelled fault`;
     const errors = this.rebuilder.branches.map((_, level) => this.errorOf(input, level));
     const level = errors.indexOf(Math.max(...errors.filter(Number.isFinite)));
     if (level > 0 && !(errors[0] > this.threshold)) {
@@ -90,13 +91,22 @@ export class Scorer implements Detector<ScorerState> {
     }
     const likeness =
       this.parameters.classifies && !isYoung ? (LEAST_THRESHOLD * softplus(rebuilder.logit)) / Math.LN2 : 0;
-    this.isRecognised = likeness > Math.min(worst, threshold);
+    this.isRecognised = likeness > threshold && !(worst > threshold);
     const score = Math.max(worst, likeness);
     for (let input = 0; input < shares.length; input++) {
-      if (shares[input] === worst) shares[input] = score;
-      else if (shares[input] < BLAMED_SHARE * worst) shares[input] = Math.min(shares[input], threshold);
+      if (shares[input] < BLAMED_SHARE * worst) shares[input] = Math.min(shares[input], threshold);
     }
+    if (score > worst) shares[this.isRecognised ? this.witness() : shares.indexOf(worst)] = score;
     return score;
+  }
+
+  /** The input without which the window looks least like the labelled fault. */
+  private witness(): number {
+    const { shares, rebuilder, state } = this;
+    const judged = [...shares.keys()].filter((input) => !Number.isNaN(shares[input]));
+    const suspects = judged.sort((a, b) => shares[b] - shares[a]).slice(0, MOST_SUSPECTS);
+    const logits = suspects.map((input) => rebuilder.logitWithout(state.table, input));
+    return suspects[logits.indexOf(Math.min(...logits))];
   }
 
   /** The root mean square over all branches. NaN for an input with no reading in the window. */

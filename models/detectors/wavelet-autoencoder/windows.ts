@@ -49,15 +49,17 @@ export class Windows {
 
   /**
    * The window that starts at row `first`, less the input `hidden`. A reading outside the learnt range counts as
-   * missing, so the network can neither follow it nor be thrown by it.
+   * missing, so the network can neither follow it nor be thrown by it. A classifier is shown the edge of the range instead, or it
+   * would learn to take a missing reading for the fault.
    */
   writeInputs(table: Float32Array, first: number, out: Float32Array, at: number, hidden = -1): void {
     const { signal, lows, highs, inputStride } = this;
-    const { window, levels } = this.shape;
+    const { window, levels, classifies } = this.shape;
     const width = lows.length;
     for (let input = 0; input < width; input++) {
       for (let step = 0; step < window; step++) {
-        const value = table[(first + step) * width + input];
+        const reading = table[(first + step) * width + input];
+        const value = classifies ? Math.min(highs[input], Math.max(lows[input], reading)) : reading;
         const isShown = input !== hidden && value >= lows[input] && value <= highs[input];
         signal[step] = isShown ? value : NaN;
         out[at + step * inputStride + width + input] = isShown ? 0 : 1;
