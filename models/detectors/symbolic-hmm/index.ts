@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { seededRandom } from '../../../foundation/random.ts';
-import { cleanPoints, sampleOf, scaleSchema, scalesOf, widened } from '../../multivariate/scaling.ts';
-import { quantile, sortedFinite } from '../../statistics.ts';
+import { cleanPoints, sampleOf, scaleSchema, scalesOf } from '../../multivariate/scaling.ts';
 import type { FitContext, LearningKind, Row } from '../detector.ts';
 import { fitChain, guessChain } from './baum-welch.ts';
 import { MOST_STATES, opening } from './chain.ts';
 import { fitLoads } from './loads.ts';
 import { type HmmModel, HmmScorer, type HmmState, LONGEST_STEP } from './scorer.ts';
 import { type Alphabet, Symboliser, symbolCount } from './symbols.ts';
+import { widthsOf } from './widths.ts';
 
 const MOST_LOADS = 16;
 const LONGEST_WINDOW = 200;
@@ -15,9 +15,6 @@ const LEAST_ROWS_PER_LOAD = 12;
 /** A longer history is learnt from stretches spread evenly over it. */
 const MOST_SYMBOLS = 32_768;
 const STRETCH_ROWS = 1024;
-/** This share of a normal distribution lies within this many deviations. */
-const BULK_SHARE = 0.95;
-const BULK_DEVIATIONS = 1.96;
 
 const settings = z.strictObject({
   loads: z.int().min(1).max(MOST_LOADS).default(7).describe('How many load levels k-means looks for.'),
@@ -31,20 +28,6 @@ const settings = z.strictObject({
     .describe('How far an input may slowly drift unremarked, in multiples of its usual scatter. 0 follows no drift.'),
 });
 type Settings = z.infer<typeof settings>;
-
-/** Residuals with heavy tails, or whose level wandered in training, get wider bands. */
-function widthsOf(alphabet: Alphabet, sample: readonly Float64Array[]): number[] {
-  const symboliser = new Symboliser(alphabet);
-  const columns = alphabet.scales.map(() => new Float64Array(sample.length));
-  sample.forEach((values, row) => {
-    symboliser.take(values);
-    for (let input = 0; input < columns.length; input++) columns[input][row] = symboliser.surprises[input];
-  });
-  return columns.map((column) => {
-    const bulk = quantile(sortedFinite(column.map(Math.abs)), BULK_SHARE) / BULK_DEVIATIONS;
-    return widened(bulk > 1 ? bulk : 1, column) || 1;
-  });
-}
 
 function symbolsOf(alphabet: Alphabet, rows: readonly Row[]): Int32Array {
   const symboliser = new Symboliser(alphabet);
@@ -106,6 +89,7 @@ export const symbolicHmm: LearningKind<Settings, HmmModel, HmmState> = {
   settings,
   parameters,
   leastThreshold: 4,
+  clearsAfter: 2,
   leastRows: ({ loads, window }) => Math.max(LEAST_ROWS_PER_LOAD * loads, 4 * window),
   fit,
   detector: (model, context) => new HmmScorer(model, context),

@@ -6,7 +6,7 @@ const RESTARTS = 3;
 const MOST_ITERATIONS = 30;
 const FEWEST_MEMBERS = 8;
 /** A load's covariance is drawn towards that of all loads, as if by this many rows for each input. */
-const PRIOR_ROWS_PER_INPUT = 10;
+const PRIOR_ROWS_PER_INPUT = 200;
 
 /** One k-means cluster of standardised rows, and how the inputs go together in it. */
 export interface Load {

@@ -3,11 +3,11 @@ import { type Load, nearestOf } from './loads.ts';
 import { LocalRegression } from './local-regression.ts';
 
 /** Departures, in widths, at which the bands begin. A row short of the first has its load as its symbol. */
-const BANDS = [2.5, 3.5, 5];
+const BANDS = [3, 4];
 /** Past the last band a reading grows less likely by a factor of e with every this many widths. */
-const TAIL_WIDTHS = 8;
+const TAIL_WIDTHS = 2;
 /** A baseline moves by at most one deviation in this many rows. */
-const DRIFT_ROWS = 40;
+const DRIFT_ROWS = 20;
 
 export interface Alphabet {
   readonly scales: Scale[];
@@ -63,15 +63,10 @@ export class Symboliser {
     this.load = nearestOf(point, this.centres);
     const regression = this.regressions[this.load];
     regression.take(point);
-    let largest = -1;
     for (let input = 0; input < point.length; input++) {
       surprises[input] = (regression.residuals[input] - baselines[input]) / regression.deviations[input];
-      if (!(Math.abs(surprises[input]) > largest)) continue;
-      largest = Math.abs(surprises[input]);
-      this.culprit = input;
     }
-    if (largest < 0) return NaN;
-    this.departure = largest / alphabet.widths[this.culprit];
+    if (!this.findCulprit()) return NaN;
     let band = -1;
     while (band + 1 < BANDS.length && this.departure >= BANDS[band + 1]) band++;
     if (band < 0) return this.load;
@@ -94,7 +89,29 @@ export class Symboliser {
 
   /** What the other inputs suggest for this one in the latest row, in its own unit. */
   expected(input: number): number {
-    const residual = this.surprises[input] * this.regressions[this.load].deviations[input];
-    return restore(this.point[input] - residual, this.alphabet.scales[input]);
+    return restore(this.point[input] - this.residual(input), this.alphabet.scales[input]);
+  }
+
+  /** From its baseline, in spreads of the input. */
+  residual(input: number): number {
+    return this.surprises[input] * this.regressions[this.load].deviations[input];
+  }
+
+  /** The largest surprise explains a row best. While that is within its band, it must not hide an input that is not. */
+  private findCulprit(): boolean {
+    const { surprises } = this;
+    const { widths } = this.alphabet;
+    let likeliest = -1;
+    let furthest = -1;
+    for (let input = 0; input < surprises.length; input++) {
+      const size = Math.abs(surprises[input]);
+      if (Number.isNaN(size)) continue;
+      if (likeliest < 0 || size > Math.abs(surprises[likeliest])) likeliest = input;
+      if (furthest < 0 || size / widths[input] > Math.abs(surprises[furthest]) / widths[furthest]) furthest = input;
+    }
+    if (likeliest < 0) return false;
+    this.culprit = Math.abs(surprises[likeliest]) >= BANDS[0] * widths[likeliest] ? likeliest : furthest;
+    this.departure = Math.abs(surprises[this.culprit]) / widths[this.culprit];
+    return true;
   }
 }
