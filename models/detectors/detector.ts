@@ -34,12 +34,16 @@ export interface Detector<State = unknown> {
   readonly shares: Float64Array;
   /** What was wrong with this input in the latest row, as a sentence. */
   describe(input: number, label: InputLabel): string;
-  /** The clearing sentence, where there is more to say than that the input is normal again. */
-  describeClearing?(input: number, label: InputLabel): string | undefined;
   /** Names what `describe` tells of. Without it, every fault is an unusual shape of the process. */
   diagnose?(input: number): Diagnosis;
   /** All that changes from row to row, as plain data. */
   readonly state: State;
+}
+
+/** A detector as the pipeline sees it. */
+export interface ClearingDetector<State = unknown> extends Detector<State> {
+  /** The clearing sentence, where there is more to say than that the input is normal again. */
+  describeClearing?(input: number, label: InputLabel): string | undefined;
 }
 
 export interface DetectorContext<State = unknown> {
@@ -63,6 +67,8 @@ export interface FitContext {
   readonly inputs: readonly string[];
   readonly interval: Milliseconds;
   readonly seed: number;
+  /** True for the fit on the earlier half, which only serves to set the threshold. */
+  readonly isTrial?: boolean;
   /** Takes the share of this fit that is done, from 0 to 1. */
   readonly onProgress?: (share: number) => void;
   /** Takes a sentence or two for the user. Only those of the final fit are shown. */
@@ -98,7 +104,7 @@ export interface LearningKind<Settings = unknown, Parameters = unknown, State = 
   /** The fewest rows that `fit` can use. */
   leastRows(settings: Settings, interval: Milliseconds): number;
   fit(rows: readonly Row[], settings: Settings, context: FitContext): Parameters;
-  detector(parameters: Parameters, context: DetectorContext<State>): Detector<State>;
+  detector(parameters: Parameters, context: DetectorContext<State>): ClearingDetector<State>;
 }
 
 /** `marginal` is inside the rule, but too near it to clear an alarm at once; `held` never clears one. */

@@ -1,5 +1,5 @@
 import { formatQuantity } from '../../foundation/quantity.ts';
-import type { Detector, Diagnosis, LearningKind } from '../detectors/detector.ts';
+import type { ClearingDetector, Diagnosis, LearningKind } from '../detectors/detector.ts';
 import type { Model } from '../model.ts';
 import type { Explanation, InputLabel } from './contract.ts';
 import { supersedes, UNNAMED, verdictOf } from './fault-name.ts';
@@ -38,7 +38,7 @@ export interface DetectorJudgeState {
 export class DetectorJudge implements Judge {
   readonly state: DetectorJudgeState;
   private readonly resampler: Resampler;
-  private readonly detector: Detector;
+  private readonly detector: ClearingDetector;
   private readonly vote: Vote | undefined;
   private readonly threshold: number;
   private readonly clearsAfter: number | undefined;

@@ -32,6 +32,7 @@ export function fitWithThreshold(
       inputs,
       interval,
       seed,
+      isTrial: end < rows.length,
       onProgress: (share) => onProgress?.(doneBefore + share * (doneAfter - doneBefore)),
       note: (text) => end === rows.length && notes.push(text),
       get labelled() {

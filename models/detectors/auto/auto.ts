@@ -35,14 +35,15 @@ function chooseIcing(rows: readonly Row[], falseAlarmsPerMonth: number | undefin
 }
 
 function fitGuests(rows: readonly Row[], { with: asked, falseAlarmsPerMonth }: Settings, context: FitContext): Guest[] {
-  const kinds = [...new Set(asked)];
+  // A guest that sets its own threshold has no say in the shared one.
+  const kinds = [...new Set(asked)].filter((name) => !(context.isTrial && guestKind(name).ownThreshold));
   const guests = kinds.map((kind, at) => {
     const part: FitContext = Object.create(context, {
       onProgress: { value: (share: number) => context.onProgress?.((at + share) / kinds.length) },
     });
     return fitGuest({ kind, inputs: [...context.inputs.keys()], isChosen: false }, rows, falseAlarmsPerMonth, part);
   });
-  const mayChoose = asked?.length !== 0 && !kinds.includes('icing');
+  const mayChoose = !context.isTrial && asked?.length !== 0 && !kinds.includes('icing');
   return mayChoose ? [...guests, ...chooseIcing(rows, falseAlarmsPerMonth, context)] : guests;
 }
 

@@ -1,5 +1,5 @@
 import { UNNAMED } from '../../pipeline/fault-name.ts';
-import type { Detector, DetectorContext, Row } from '../detector.ts';
+import type { ClearingDetector, Detector, DetectorContext, Row } from '../detector.ts';
 import { type Guest, guestKind } from './guests.ts';
 
 interface GuestState {
@@ -17,21 +17,17 @@ export interface HostState {
 
 interface Seat {
   readonly inputs: readonly number[];
-  readonly detector: Detector;
+  readonly detector: ClearingDetector;
   readonly state: GuestState;
   /** Turns the guest's scores into the host's. */
   readonly scale: number;
   readonly row: { time: number; steps: number; values: Float64Array };
 }
 
-/**
- * A calibrated guest scores 1 at its limit, as the host's checks do. One that sets its own threshold alarms just when it
- * would alone, and has no say in calibration, which runs with an infinite threshold.
- */
+/** A calibrated guest scores 1 at its limit, as the host's checks do. One that sets its own alarms as it would alone. */
 function seatOf({ kind: name, inputs, limit, parameters }: Guest, context: DetectorContext, saved?: GuestState): Seat {
   const kind = guestKind(name);
-  const shared = Number.isFinite(context.threshold) ? context.threshold : 0;
-  const scale = (kind.ownThreshold ? shared : 1) / limit;
+  const scale = (kind.ownThreshold ? context.threshold : 1) / limit;
   const threshold = kind.ownThreshold ? limit : context.threshold * limit;
   const detector = kind.detector(parameters, { ...context, threshold, state: saved?.detector });
   const state = {
@@ -47,7 +43,7 @@ export function withGuests(
   hostOf: (context: DetectorContext) => Detector,
   guests: readonly Guest[],
   context: DetectorContext<HostState>,
-): Detector<HostState> {
+): ClearingDetector<HostState> {
   const { threshold } = context;
   const host = hostOf({ ...context, state: context.state?.host });
   const seats = guests.map((guest, at) => seatOf(guest, context, context.state?.guests[at]));
