@@ -8,10 +8,12 @@ const CONFIRMATION: Milliseconds = 30 * MINUTE;
 const THAWED = 3;
 // Shares of rated power.
 const STOPPED = 0.005;
-const LEAST_EXPECTED = 0.03;
+const LEAST_EXPECTED = 0.015;
 const FULL_LOAD = 0.97;
 /** The wind never holds power this steady from one period to the next; a controller does. */
 const STEADY = 0.002;
+/** Recovery is believed in winds at which losing this share of the rotor's power would show. */
+const TELLING_LOSS = 0.25;
 
 /** Task 19's classes A, B and C. */
 export type IceClass = 'iced production' | 'ice stop' | 'iced anemometer';
@@ -60,9 +62,13 @@ function breakRun(episode: Episode): void {
   episode.losses.length = 0;
 }
 
+function wouldShowLoss({ wind }: Period, { reference, rated }: IcingModel): boolean {
+  return interpolate(reference.winds, reference.median, wind * Math.cbrt(1 - TELLING_LOSS)) < FULL_LOAD * rated;
+}
+
 function judgeProduction(episode: Episode, period: Period, loss: number, model: IcingModel, length: number): void {
   const needed = confirmingPeriods(length);
-  const departure = departureOf(model.reference, model.rated, period);
+  const departure = departureOf(model.reference, period);
   const isCold = period.temperature < model.icingBelow;
   if (!isCold || departure * episode.departures[0] <= 0) breakRun(episode);
   if (isCold) {
@@ -81,7 +87,7 @@ function judgeProduction(episode: Episode, period: Period, loss: number, model: 
   const beyond = episode.current === 'iced anemometer' ? departure : -departure;
   if (beyond > Math.min(1, model.band) && period.temperature <= THAWED) episode.calmPeriods = 0;
   // A strong wind drives even iced blades to full load, so that shows no recovery while it freezes.
-  else if (!episode.current || !isCold || period.power < FULL_LOAD * model.rated) episode.calmPeriods++;
+  else if (!episode.current || !isCold || wouldShowLoss(period, model)) episode.calmPeriods++;
   if (episode.calmPeriods >= needed) episode.current = undefined;
 }
 

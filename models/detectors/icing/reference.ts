@@ -4,7 +4,7 @@ import type { Period } from './periods.ts';
 /** In m/s. */
 export const BIN_WIDTH = 0.5;
 export const LEAST_BIN_PERIODS = 36;
-/** Of rated power. At full load P10 and P90 all but meet the median, and a rounding error would cross them. */
+/** Of the expected power. At full load P10 and P90 all but meet the median, and a rounding error would cross them. */
 const LEAST_SPREAD = 0.01;
 /** What an imported curve is taken to be good to, as shares of the wind speed and of rated power. */
 const IMPORTED_WIND_ERROR = 0.08;
@@ -59,8 +59,8 @@ export function importReference(pairs: readonly (readonly [number, number])[]): 
 }
 
 /** 0 on the median, -1 on P10 and +1 on P90. */
-export function departureOf({ winds, median, p10, p90 }: Reference, rated: number, { wind, power }: Period): number {
+export function departureOf({ winds, median, p10, p90 }: Reference, { wind, power }: Period): number {
   const expected = interpolate(winds, median, wind);
   const edge = interpolate(winds, power < expected ? p10 : p90, wind);
-  return (power - expected) / Math.max(Math.abs(edge - expected), LEAST_SPREAD * rated);
+  return (power - expected) / Math.max(Math.abs(edge - expected), LEAST_SPREAD * expected);
 }
