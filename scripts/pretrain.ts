@@ -10,10 +10,11 @@ import type { Model } from '../models/model.ts';
 import { encodeModel } from '../models/model-file.ts';
 import { train } from '../models/pipeline/train.ts';
 import { ROOT, writeAtomically } from './build/files.ts';
+import { steamEfficiency, steamRunUp, windBlades, windIcing } from './pretrain/turbines.ts';
 
 const SEED = 1;
 const START = Date.UTC(2026, 0, 1);
-const HISTORY = 14 * DAY;
+const HISTORY = 7 * DAY;
 
 function pumpStationLevel(): Model {
   const every = 15 * SECOND;
@@ -23,7 +24,7 @@ function pumpStationLevel(): Model {
   const table = { columns: ['radar.level'], times, values: [levels] };
   const { model, notes } = train([{ table }], {
     kind: 'discord',
-    settings: { interval: '1m', window: '20m', falseAlarmsPerMonth: 0.5 },
+    settings: { interval: '1m', window: '20m', falseAlarmsPerMonth: 1 },
   });
   for (const note of notes) console.error(note);
   return model;
@@ -63,6 +64,10 @@ const MODELS = {
   'bridge-strain.model': bridgeStrain,
   'level.model': anyLevel,
   'pump-station-level.model': pumpStationLevel,
+  'steam-efficiency.model': steamEfficiency,
+  'steam-run-up.model': steamRunUp,
+  'wind-blades.model': windBlades,
+  'wind-icing.model': windIcing,
 };
 
 const folder = process.argv[2] ?? join(ROOT, 'models/pretrained');

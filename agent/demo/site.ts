@@ -28,7 +28,7 @@ export interface Simulation {
 }
 
 export interface Breakdown {
-  /** The monitors that are expected to catch it. */
+  /** The monitors that are expected to catch it. None, for something that only looks like a fault. */
   readonly monitors: readonly string[];
   /** Starts the fault, and says what it is. */
   start(): string;

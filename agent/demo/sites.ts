@@ -4,4 +4,6 @@ import type { Site } from './site.ts';
 export const SITES: Readonly<Record<string, () => Promise<Site>>> = {
   'pump-station': async () => (await import('./pump-station.ts')).pumpStation,
   bridge: async () => (await import('./bridge.ts')).bridge,
+  'wind-turbine': async () => (await import('./wind-turbine.ts')).windTurbine,
+  'steam-turbine': async () => (await import('./steam-turbine.ts')).steamTurbine,
 };

@@ -52,7 +52,8 @@ export async function playStory(stage: Stage, signal: AbortSignal): Promise<void
       const delay = Math.round((Date.parse(alarm.time) - brokenAt) / MINUTE) * MINUTE;
       catches.push(`"${name}" caught its fault ${formatDuration(delay)} after it began.`);
     }
-    narrator.tell('gateway', `That was caught offline. Events waiting on disk: ${uplink().backlog}.`);
+    if (monitors.length > 0)
+      narrator.tell('gateway', `That was caught offline. Events waiting on disk: ${uplink().backlog}.`);
     await pass(INTERLUDE);
   }
 
