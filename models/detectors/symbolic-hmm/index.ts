@@ -88,7 +88,7 @@ export const symbolicHmm: LearningKind<Settings, HmmModel, HmmState> = {
   learns: true,
   settings,
   parameters,
-  leastThreshold: 4,
+  leastThreshold: 4.5,
   clearsAfter: 2,
   leastRows: ({ loads, window }) => Math.max(LEAST_ROWS_PER_LOAD * loads, 4 * window),
   fit,

@@ -5,8 +5,8 @@ import type { Scale } from '../../multivariate/scaling.ts';
 const RESTARTS = 3;
 const MOST_ITERATIONS = 30;
 const FEWEST_MEMBERS = 8;
-/** A load's covariance is drawn towards that of all loads, as if by this many rows for each input. */
-const PRIOR_ROWS_PER_INPUT = 200;
+/** A load's rows may span one season only, so its covariance is drawn towards that of all loads, by this weight. */
+const PRIOR_ROWS_PER_INPUT = 400;
 
 /** One k-means cluster of standardised rows, and how the inputs go together in it. */
 export interface Load {

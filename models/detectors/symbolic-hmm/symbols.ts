@@ -3,9 +3,7 @@ import { type Load, nearestOf } from './loads.ts';
 import { LocalRegression } from './local-regression.ts';
 
 /** Departures, in widths, at which the bands begin. A row short of the first has its load as its symbol. */
-const BANDS = [3, 4];
-/** Past the last band a reading grows less likely by a factor of e with every this many widths. */
-const TAIL_WIDTHS = 2;
+const BANDS = [3.25, 4];
 /** A baseline moves by at most one deviation in this many rows. */
 const DRIFT_ROWS = 20;
 
@@ -51,9 +49,9 @@ export class Symboliser {
     return this.departure >= BANDS[0];
   }
 
-  /** The latest row's negative log-probability beyond that of its symbol: a wild reading is no ordinary one. */
+  /** Past the last band a reading grows less likely by a factor of e with every width: this is the log of that. */
   get tail(): number {
-    return Math.max(0, this.departure - BANDS[BANDS.length - 1]) / TAIL_WIDTHS;
+    return Math.max(0, this.departure - BANDS[BANDS.length - 1]);
   }
 
   /** The row's symbol, or NaN if it has no input to judge. */
@@ -74,7 +72,7 @@ export class Symboliser {
     return alphabet.loads.length + (2 * this.culprit + side) * BANDS.length + band;
   }
 
-  /** Moves the baselines a little towards the latest row, so that seasons pass unremarked. The leash keeps slow faults in sight. */
+  /** Moves the baselines towards the latest row, so that seasons pass. The leash keeps slow faults in sight. */
   follow(): void {
     const { alphabet, baselines, surprises } = this;
     const { deviations } = this.regressions[this.load];
