@@ -6,6 +6,7 @@ import { FEATURES, type Sensing } from './parameters.ts';
 
 /** The level is smoothed this many times faster than the slow mean that the trend compares it with. */
 const LEVEL_PACE = 3;
+const MOST_SETTLING_ROWS = 10;
 /** This share of the readings at either end may be wild. */
 const WILD_SHARE = 0.001;
 
@@ -42,7 +43,7 @@ export class FeatureTracker {
     this.features = new Float64Array(FEATURES.length * sensing.inputs.length);
   }
 
-  /** False, and nothing changes, if the row holds no input that is used. */
+  /** False if the row holds no input that is used, or while the level is still too noisy to judge. */
   take(values: Float64Array): boolean {
     const { inputs, span } = this.sensing;
     if (!inputs.some(({ spread }, input) => spread > 0 && !Number.isNaN(values[input]))) return false;
@@ -60,7 +61,7 @@ export class FeatureTracker {
       this.features[at + 1] = level[input] - healthyStart;
       this.features[at + 2] = level[input] - slow[input];
     }
-    return true;
+    return rows >= Math.min(MOST_SETTLING_ROWS, span / LEVEL_PACE);
   }
 
   /** A missing input is estimated from the rest: its last reading would go on saying that all is well. */
@@ -73,6 +74,16 @@ export class FeatureTracker {
     this.conditional.take(standard);
     return this.conditional.filled;
   }
+}
+
+/** The features of the same level, for a monitor that has only just started. */
+export function asFirstSeen(features: Float64Array, { inputs }: Sensing): Float64Array {
+  const fresh = features.slice();
+  inputs.forEach(({ starts }, input) => {
+    const at = FEATURES.length * input;
+    fresh.fill(features[at] - within(features[at], starts), at + 1, at + FEATURES.length);
+  });
+  return fresh;
 }
 
 function learnInput(runs: readonly LabelledRun[], input: number, span: number): Sensing['inputs'][number] {

@@ -2,7 +2,7 @@ import { InputError } from '../../../foundation/errors.ts';
 import { quantile, sortedFinite } from '../../statistics.ts';
 import type { FitContext, LabelledRun } from '../detector.ts';
 import { nextCut } from './cut.ts';
-import { FeatureTracker, learnSensing } from './features.ts';
+import { asFirstSeen, FeatureTracker, learnSensing } from './features.ts';
 import { type Cut, type CutsModel, MOST_CUTS, type Screen, type Sensing } from './parameters.ts';
 import { beyondCut, beyondScreen, fitScreen, project } from './screen.ts';
 import { type HeldOutRun, marginFor, measure } from './unseen.ts';
@@ -20,6 +20,8 @@ const POOR_SPECIFICITY = 0.9;
 interface FeatureRun {
   readonly features: readonly Float64Array[];
   readonly abnormal: readonly boolean[];
+  /** The later half of each labelled stretch, as a monitor started there would see it. Cuts keep these too. */
+  readonly firstSeen: readonly Float64Array[];
 }
 
 interface Hierarchy {
@@ -27,8 +29,13 @@ interface Hierarchy {
   readonly cuts: Cut[];
 }
 
-function isFailing({ abnormal }: LabelledRun): boolean {
-  return abnormal.some(Boolean) && !abnormal.every(Boolean);
+/** The runs with both safe and labelled rows. Throws if they are too few. */
+function failingOf<Run extends LabelledRun | FeatureRun>(runs: readonly Run[]): Run[] {
+  const failing = runs.filter(({ abnormal }) => abnormal.some(Boolean) && abnormal.some((label) => !label));
+  if (failing.length >= LEAST_RUNS) return failing;
+  throw new InputError(
+    `precritical-cuts needs at least ${LEAST_RUNS} runs with both safe and labelled rows, and has ${failing.length}. Give one file for each run-up to a failure, and name with --label the column that marks its last stretch.`,
+  );
 }
 
 function usualStretch(runs: readonly LabelledRun[]): number {
@@ -50,7 +57,9 @@ function featuresOf(run: LabelledRun, sensing: Sensing): FeatureRun {
     features.push(tracker.features.slice());
     abnormal.push(run.abnormal[row] !== 0);
   });
-  return { features, abnormal };
+  const half = sensing.span >> 1;
+  const late = features.filter((_, row) => abnormal[row] && abnormal[row - half]);
+  return { features, abnormal, firstSeen: late.map((row) => asFirstSeen(row, sensing)) };
 }
 
 /** The screen clears the plainly safe rows; each cut then peels off some of the rest, and keeps every dangerous one. */
@@ -58,6 +67,7 @@ function fitHierarchy(runs: readonly FeatureRun[], mostCuts: number): Hierarchy 
   const [safe, dangerous] = [false, true].map((label) =>
     runs.flatMap(({ features, abnormal }) => features.filter((_, row) => abnormal[row] === label)),
   );
+  for (const run of runs) for (const row of run.firstSeen) dangerous.push(row);
   const screen = fitScreen(safe, dangerous);
   const kept = dangerous.map((row) => project(screen, row));
   let suspects = safe.map((row) => project(screen, row)).filter((point) => beyondScreen(screen, point) >= 0);
@@ -94,7 +104,7 @@ function leaveRunsOut(
     const { screen, cuts } = fitHierarchy(others, MOST_CUTS);
     for (const { features, abnormal } of runs.filter((_, run) => run % folds === fold)) {
       const points = features.map((row) => project(screen, row));
-      let depths = points.map((point) => beyondScreen(screen, point));
+      let depths = points.map((point) => (beyondScreen(screen, point) > 0 ? Number.MAX_VALUE : -Infinity));
       byCuts.forEach((judged, at) => {
         if (at < cuts.length) depths = depths.map((depth, row) => Math.min(depth, beyondCut(cuts[at], points[row])));
         judged.push({ fold, abnormal, depths });
@@ -110,23 +120,16 @@ export function fitCuts(sensitivity: number, context: FitContext): CutsModel {
   if (inputs.length > MOST_INPUTS) {
     throw new InputError(`precritical-cuts takes up to ${MOST_INPUTS} inputs, not ${inputs.length}. Leave some out.`);
   }
-  const failing = labelled.filter(isFailing);
-  const needs = `precritical-cuts needs at least ${LEAST_RUNS} runs with both safe and labelled rows`;
-  if (failing.length < LEAST_RUNS) {
-    throw new InputError(
-      `${needs}, and has ${failing.length}. Give one file for each run-up to a failure, and name with --label the column that marks its last stretch.`,
-    );
+  const filled = labelled.filter(({ rows }) => rows.length > 0);
+  const span = Math.max(LEAST_SPAN, usualStretch(failingOf(filled)));
+  const sensing = learnSensing(filled, span);
+  if (sensing.inputs.every(({ spread }) => spread === 0)) {
+    throw new InputError('No input moves in these runs. Add inputs that show the wear.');
   }
+  const all = filled.map((run) => featuresOf(run, sensing));
+  const failing = failingOf(all);
   // Failing runs come first, so that every fold gets some.
-  const ordered = [...failing, ...labelled.filter((run) => run.rows.length > 0 && !isFailing(run))];
-  const sensing = learnSensing(ordered, Math.max(LEAST_SPAN, usualStretch(failing)));
-  const runs = ordered.map((run) => featuresOf(run, sensing));
-  const isUsable = ({ abnormal }: FeatureRun): boolean => abnormal.includes(true) && abnormal.includes(false);
-  if (!runs.slice(0, failing.length).every(isUsable)) {
-    throw new InputError(
-      `${needs}, but in one of them no input that ever moves has readings in both. Check the inputs.`,
-    );
-  }
+  const runs = [...failing, ...all.filter((run) => !failing.includes(run))];
 
   const byCuts = leaveRunsOut(runs, Math.min(FOLDS, failing.length), onProgress);
   const results = byCuts.map((judged) => measure(judged, sensitivity, interval));

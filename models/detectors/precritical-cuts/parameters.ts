@@ -5,7 +5,8 @@ export const FEATURES = ['level', 'change since the start', 'trend'] as const;
 export const MOST_CUTS = 8;
 /** A row is pre-critical if it scores above this. */
 export const THRESHOLD = 1;
-export const CLEARS_AFTER = 4;
+/** Wear nears the boundary slowly, so an alarm that cleared sooner would come and go. */
+export const CLEARS_AFTER = 10;
 
 const share = z.number().min(0).max(1);
 const count = z.number().int().nonnegative();
@@ -46,7 +47,7 @@ export function parametersFor(inputCount: number) {
         .array(z.strictObject({ normal: z.array(z.number()), offset: z.number(), clears: share }))
         .min(1)
         .max(MOST_CUTS),
-      /** How far the screen and every cut are moved to the safe side. */
+      /** How far every cut is moved to the safe side. */
       margin: z.number(),
       unseen: z.strictObject({
         runs: count,

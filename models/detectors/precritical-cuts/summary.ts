@@ -1,5 +1,4 @@
 import { formatDuration } from '../../../foundation/duration.ts';
-import { formatQuantity } from '../../../foundation/quantity.ts';
 import { type Cut, type CutsModel, FEATURES, type Screen } from './parameters.ts';
 import { featureWeights } from './screen.ts';
 
@@ -30,7 +29,7 @@ export function summaryOf({ sensing, screen, cuts, margin, unseen }: CutsModel, 
       (cut, at) =>
         `Cut ${at + 1} clears a further ${percent(cut.clears)}. Its heaviest signs of danger: ${heaviestTerms(screen, cut, inputs)}.`,
     ),
-    `Each is then moved ${formatQuantity(margin, undefined, 2)} standard deviations to the safe side, a margin set by leaving whole runs out.`,
+    `Each cut is then moved ${margin.toFixed(2)} standard deviations to the safe side, a margin set by leaving whole runs out.`,
     `On ${unseen.runs} runs, each judged by cuts that did not train on it: sensitivity ${percent(unseen.sensitivity)}, specificity ${percent(unseen.specificity)}.`,
     `An alarm stood at the end of ${unseen.faults - unseen.missedFaults} of ${unseen.faults} labelled stretches. The warning time was ${warning}.`,
     ...(unused.length > 0 ? [`Not used, for want of any movement: ${unused.join(', ')}.`] : []),

@@ -6,14 +6,14 @@ import { CLEARS_AFTER, type Unseen } from './parameters.ts';
 export interface HeldOutRun {
   readonly fold: number;
   readonly abnormal: readonly boolean[];
-  /** How far each row lies inside the pre-critical region, before any margin. Negative outside it. */
+  /** How far each row lies beyond all cuts, before any margin; -Infinity if the screen clears it. */
   readonly depths: readonly number[];
 }
 
 /** The margin that takes in this share of the dangerous rows. It is never 0, which would lose the nearest one. */
 export function marginFor(runs: readonly HeldOutRun[], sensitivity: number): number {
   const depths = sortedFinite(runs.flatMap(({ depths, abnormal }) => depths.filter((_, row) => abnormal[row])));
-  return Math.max(0, -quantile(depths, 1 - sensitivity)) + 1e-6;
+  return Math.max(0, -quantile(depths, 1 - sensitivity) || 0) + 1e-6;
 }
 
 /** Alarms as the pipeline would raise them. No run has a say in the margin that it is judged with. */
