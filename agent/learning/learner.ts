@@ -13,6 +13,7 @@ import type { LearningPlan } from './plan.ts';
 import type { Trainer } from './trainer.ts';
 import { type Watched, WatchedTime } from './watched-time.ts';
 
+const LABELS_ADVICE = 'It learns from labelled faults: make a new model with "picket train --label".';
 /** Readings reach the store within a second, and a stretch that was just accepted needs some rows. */
 const ACCEPT_DELAY: Milliseconds = 2 * SECOND;
 const ACCEPT_ROWS = 10;
@@ -104,6 +105,7 @@ export class Learner {
 
   relearn(): string {
     const { name } = this.#config;
+    if (this.#plan.needsLabels) throw new InputError(`Monitor "${name}" cannot relearn. ${LABELS_ADVICE}`);
     const kept = this.model ? ' The previous model is kept.' : '';
     this.#learnt.startAfter(this.#parts.lastSeq());
     this.#begin();
@@ -123,6 +125,7 @@ export class Learner {
 
   acceptAsNormal(): string {
     const { name } = this.#config;
+    if (this.#plan.needsLabels) return `${name} keeps its model. ${LABELS_ADVICE}`;
     if (!this.model) return `${name} is still learning, and will take this as normal.`;
     this.#abandon();
     this.#learnt.accept();

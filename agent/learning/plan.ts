@@ -36,6 +36,8 @@ export interface LearningPlan {
   readonly falseAlarmsPerMonth: number;
   /** The kind's own and those of voting, as typed. */
   readonly settings: Record<string, unknown>;
+  /** The gateway has no labels, so such a model is never replaced there. */
+  readonly needsLabels?: boolean;
 }
 
 export function planLearning(

@@ -157,14 +157,16 @@ function readLearning(entry: Entry, kind: Kind): Reading {
 }
 
 /** What could never be trained on the gateway is refused now, not after weeks of watching. */
-function checkLearnable({ source, path, subject }: Entry, kind: LearningKind, plan: LearningPlan): void {
-  if (!plan.learnsAtOnce && plan.retrain === false) return;
-  const settings = source.attempt(path, () => parseSettings(kind, plan.settings));
-  if (!settings || !kind.needsLabels?.(settings)) return;
-  source.reject(
-    path,
-    `${subject} cannot be trained on the gateway: ${kind.name} needs labelled faults here. Run "picket train --label", give its file as "model", and leave out "learn" and "retrain".`,
-  );
+function checkedPlan({ source, path, subject }: Entry, kind: LearningKind, plan: LearningPlan): LearningPlan {
+  const settings = source.attempt(path, () => parseSettings(kind, plan.settings, { isPartial: true }));
+  if (!settings || !kind.needsLabels?.(settings)) return plan;
+  if (plan.learnsAtOnce || plan.retrain !== false) {
+    source.reject(
+      path,
+      `${subject} cannot be trained on the gateway: ${kind.name} needs labelled faults here. Run "picket train --label", give its file as "model", and leave out "learn" and "retrain".`,
+    );
+  }
+  return { ...plan, needsLabels: true };
 }
 
 function readMonitor(entry: Entry): Reading {
@@ -195,8 +197,7 @@ export function readMonitors(source: ConfigSource, catalog: PointCatalog): Monit
     const { inputs, priority, shadow, asset = inputs[0].split('.')[0] } = keys;
     const typed = Object.keys({ ...kind.settings.shape, ...voteKeys }).map((key) => [key, source.peek([...path, key])]);
     const settings = Object.fromEntries(typed.filter(([, value]) => value !== undefined));
-    const learning = kind.learns ? planLearning(keys, settings, model) : undefined;
-    if (kind.learns && learning) checkLearnable(entry, kind, learning);
+    const learning = kind.learns ? checkedPlan(entry, kind, planLearning(keys, settings, model)) : undefined;
     return {
       name,
       inputs,

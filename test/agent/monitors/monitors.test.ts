@@ -4,6 +4,9 @@ import { openAlarmDesk } from '../../../agent/alarms/desk.ts';
 import { loadConfig } from '../../../agent/config/config.ts';
 import { startMonitors } from '../../../agent/monitors/monitors.ts';
 import { openStore } from '../../../agent/store/store.ts';
+import { encodeModel } from '../../../models/model-file.ts';
+import { train } from '../../../models/pipeline/train.ts';
+import { runs } from '../../models/detectors/precritical-cuts.contract.ts';
 import { configFile, frameOf, manualClock, quietLog } from '../../rigs/agent-parts.ts';
 
 const SITE = `gateway: { id: g }
@@ -19,8 +22,8 @@ monitors:
 `;
 
 /** An agent without wires: `feed` gives the radar one frame a second. */
-function site() {
-  const config = loadConfig(configFile(SITE));
+function site(text = SITE, files = {}) {
+  const config = loadConfig(configFile(text, files));
   const { devices } = config.polling;
   const clock = manualClock(1e12);
   const events = [];
@@ -34,7 +37,14 @@ function site() {
       const { journal, states } = store;
       const append = (draft) => events.push(journal.append(draft));
       const { alarms } = openAlarmDesk({ standing: journal.standing, append, clock, states });
-      monitors = startMonitors(configs, { catalog: config.catalog, devices, alarms, states, clock });
+      monitors = startMonitors(configs, {
+        catalog: config.catalog,
+        gateway: config.gateway,
+        devices,
+        alarms,
+        states,
+        clock,
+      });
     },
     feed(seconds, level, temp = 20, problem = undefined) {
       for (let second = 0; second < seconds; second++) {
@@ -137,4 +147,22 @@ test('a device whose heartbeat has stalled counts as silent', async () => {
   feed(20, 'stale', 7, 'its heartbeat has stalled');
   await stop();
   expect(events).toMatchObject([{ monitor: 'silent:radar', message: expect.stringContaining('heartbeat') }]);
+});
+
+test('a limit alarm is raised in its own right while a precritical-cuts alarm stands on the same asset', async () => {
+  const bySecond = runs.map((run) => ({
+    ...run,
+    table: { ...run.table, times: run.table.times.map((_, row) => 1000 * row) },
+  }));
+  const { model } = train(bySecond, { kind: 'precritical-cuts', settings: {} });
+  const { start, feed, stop, story } = site(
+    `${SITE}  trip: { model: trip.model, inputs: [radar.temp, radar.level], priority: critical }\n`,
+    { 'trip.model': encodeModel(model) },
+  );
+  await start();
+  feed(30, 2, 2);
+  feed(30, 4.1, 2);
+  feed(10, 4.5, 2);
+  await stop();
+  expect(story()).toEqual(['alarm.raised trip', 'alarm.raised high']);
 });

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { deserialize, serialize } from 'node:v8';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -11,8 +12,15 @@ const history = [healthy(960, 1), healthy(960, 2)];
 const well = () => [healthy(600, 3), healthy(600, 4)];
 const faulty = () => [healthy(600, 3), healthy(600, 4).fill(50, 300, 340)];
 
-describe.each(KIND_NAMES)('%s', (kind) => {
-  const fit = (values = history, every = EVERY) => trained(kind, values, SETTINGS[kind], every);
+const GENERIC = KIND_NAMES.filter((kind) => !existsSync(new URL(`${kind}.contract.ts`, import.meta.url)));
+const CASES = [
+  ...GENERIC.map((kind) => [kind, kind, SETTINGS[kind]]),
+  ['auto with guests', 'auto', { with: ['discord', 'one-class-svm'] }],
+];
+
+// A kind for which these signals make no sense brings its own, and is tested by own-data-contract.test.ts.
+describe.each(CASES)('%s', (_title, kind, settings) => {
+  const fit = (values = history, every = EVERY) => trained(kind, values, settings, every);
   const model = fit();
   const whole = replay(model, faulty());
   const alarmed = () => {
