@@ -6,7 +6,7 @@ import { startMonitors } from '../../../agent/monitors/monitors.ts';
 import { openStore } from '../../../agent/store/store.ts';
 import { encodeModel } from '../../../models/model-file.ts';
 import { train } from '../../../models/pipeline/train.ts';
-import { runs } from '../../models/detectors/precritical-cuts.contract.ts';
+import { faulty, runs } from '../../models/detectors/precritical-cuts.contract.ts';
 import { configFile, frameOf, manualClock, quietLog } from '../../rigs/agent-parts.ts';
 
 const SITE = `gateway: { id: g }
@@ -160,9 +160,8 @@ test('a limit alarm is raised in its own right while a precritical-cuts alarm st
     { 'trip.model': encodeModel(model) },
   );
   await start();
-  feed(30, 2, 2);
-  feed(30, 4.1, 2);
-  feed(10, 4.5, 2);
+  for (let row = 0; row < 320; row++) feed(1, Math.min(4.1, faulty[1][row]), faulty[0][row]);
+  feed(10, 4.5, faulty[0][320]);
   await stop();
   expect(story()).toEqual(['alarm.raised trip', 'alarm.raised high']);
 });
