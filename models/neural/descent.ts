@@ -4,9 +4,8 @@ import { indexOf } from './arena.ts';
 import { huberLoss } from './losses.ts';
 import { type Architecture, Tape } from './tape.ts';
 
-/** After this many rounds with no gain the rate is halved; after `PATIENCE`, training stops. */
-const PLATEAU = 2;
-const PATIENCE = 8;
+/** How often the rate is halved while patience runs out. */
+const HALVINGS = 4;
 const LEAST_GAIN = 0.01;
 
 /** In order of time. */
@@ -25,6 +24,8 @@ export interface Schedule {
   readonly mostRounds: number;
   /** How many of the later examples judge each round. */
   readonly checks: number;
+  /** Training stops after this many rounds with no gain. A multiple of four. */
+  readonly patience: number;
   readonly rate: number;
   /** Of Huber's loss. */
   readonly knee: number;
@@ -42,7 +43,7 @@ export interface Descent {
 
 /** Mini-batch training that stops early on a later block. */
 export function descend(architecture: Architecture, examples: Examples, schedule: Schedule): Descent {
-  const { seed, batchSize, batchesPerRound, mostRounds, onProgress } = schedule;
+  const { seed, batchSize, batchesPerRound, mostRounds, patience, onProgress } = schedule;
   const { count, split } = examples;
   const tape = new Tape(true);
   const { input, output, classifies } = architecture(tape, batchSize);
@@ -79,13 +80,13 @@ export function descend(architecture: Architecture, examples: Examples, schedule
   let best = { loss: Infinity, weights: tape.save() };
   let { rate } = schedule;
   let rounds = 0;
-  for (let idle = 0; rounds < mostRounds && idle < PATIENCE; rounds++) {
+  for (let idle = 0; rounds < mostRounds && idle < patience; rounds++) {
     onProgress?.(rounds / mostRounds);
     learn(split, rate);
     const later = laterLoss();
     idle = later < (1 - LEAST_GAIN) * best.loss ? 0 : idle + 1;
     if (later < best.loss) best = { loss: later, weights: tape.save() };
-    if (idle > 0 && idle % PLATEAU === 0) rate /= 2;
+    if (idle > 0 && idle % (patience / HALVINGS) === 0) rate /= 2;
   }
   tape.load(best.weights);
   learn(count, Math.min(rate, schedule.rate / 16));

@@ -22,7 +22,15 @@ const LATER_SHARE = 0.25;
 /** Of training examples, which have one input hidden so that the network learns to do without any. */
 const HIDING_SHARE = 0.3;
 const WIDEST_DEFAULT_BOTTLENECK = 8;
-const SCHEDULE = { batchSize: 32, batchesPerRound: 100, mostRounds: 60, checks: 1024, rate: 0.005, knee: 0.5 };
+const SCHEDULE = {
+  batchSize: 32,
+  batchesPerRound: 100,
+  mostRounds: 60,
+  patience: 8,
+  checks: 1024,
+  rate: 0.005,
+  knee: 0.5,
+};
 
 export interface Settings {
   readonly target?: string;

@@ -1,26 +1,22 @@
 import { InputError } from '../../../foundation/errors.ts';
-import { type Channel, channelOf } from '../../neural/channel.ts';
-import { descend, type Examples } from '../../neural/descent.ts';
+import { channelOf } from '../../neural/channel.ts';
+import { descend } from '../../neural/descent.ts';
 import { decodeHalves, encodeHalves } from '../../neural/network.ts';
 import { columnOf, quantile, sortedFinite } from '../../statistics.ts';
 import type { FitContext, Row } from '../detector.ts';
 import { architectureOf, type Shape } from './architecture.ts';
-import { type History, historyOf } from './history.ts';
+import { BATCH_SIZE, examplesOf } from './examples.ts';
+import { historyOf } from './history.ts';
 import { mostLevels, type Parameters } from './parameters.ts';
 import { Rebuilder } from './rebuilder.ts';
-import { Windows } from './windows.ts';
 
-const BATCH_SIZE = 16;
-const LATER_SHARE = 0.25;
-/** Of examples, which have one input hidden so that the network learns to do without any. */
-const HIDING_SHARE = 0.15;
-/** Of the examples of a supervised model. */
-const FAULTY_SHARE = 0.35;
 const LEAST_WINDOWS = 8;
 const MOST_MEASURED_WINDOWS = 400;
 const SPREAD_QUANTILE = 0.9;
 const WINDOWS_PER_BATCH_DRAWN = 64;
-const SCHEDULE = { batchSize: BATCH_SIZE, rate: 0.01, knee: 1 };
+/** A classifier gets the most, because it idles for some hundreds of batches before it finds a slight fault. */
+const BATCHES_PER_ROUND = { least: 10, most: 100 };
+const SCHEDULE = { batchSize: BATCH_SIZE, patience: 16, rate: 0.005, knee: 1 };
 
 export interface Settings extends Omit<Shape, 'classifies' | 'levels'> {
   readonly levels?: number;
@@ -36,34 +32,6 @@ function levelsOf({ window, levels }: Settings): number {
   throw new InputError(
     `${levels} wavelet levels need a "window" of at least ${2 ** (levels + 1)} rows. Lengthen it, or set "levels" to ${most} or less.`,
   );
-}
-
-const splitOf = (windows: readonly number[]): number => Math.floor((1 - LATER_SHARE) * windows.length);
-
-/** Only healthy windows are rebuilt. Each class keeps its own later part, so both have a say in when to stop. */
-function examplesOf({ table, healthy, faulty }: History, shape: Shape, channels: readonly Channel[]): Examples {
-  const windows = new Windows(shape, channels, BATCH_SIZE);
-  const { steps, targetStride } = windows;
-  const split = splitOf(healthy);
-  const faultySplit = splitOf(faulty);
-  return {
-    count: healthy.length,
-    split,
-    write(example, floats, inputAt, targetAt, random) {
-      const isFaulty = shape.classifies && random.uniform() < FAULTY_SHARE;
-      let first = healthy[example];
-      if (isFaulty) {
-        first =
-          faulty[example < split ? random.below(faultySplit) : faultySplit + random.below(faulty.length - faultySplit)];
-      }
-      const hides = channels.length > 1 && random.uniform() < HIDING_SHARE;
-      windows.writeInputs(table, first, floats, inputAt, hides ? random.below(channels.length) : -1);
-      if (shape.classifies) floats[targetAt + steps * targetStride] = Number(isFaulty);
-      if (!isFaulty) return windows.writeTargets(table, first, floats, targetAt);
-      for (let step = 0, at = targetAt; step < steps; step++, at += targetStride)
-        floats.fill(NaN, at, at + channels.length);
-    },
-  };
 }
 
 /** 0 where there is no reading. */
@@ -97,10 +65,9 @@ export function fit(rows: readonly Row[], settings: Settings, context: FitContex
     note?.('Too few rows are labelled to learn the fault from, so the model knows only what is healthy.');
 
   const examples = examplesOf(history, shape, channels);
-  const batchesPerRound = Math.min(
-    100,
-    Math.max(10, Math.ceil((healthy.length + faulty.length) / WINDOWS_PER_BATCH_DRAWN)),
-  );
+  const { least, most } = BATCHES_PER_ROUND;
+  const wanted = Math.ceil(healthy.length / WINDOWS_PER_BATCH_DRAWN);
+  const batchesPerRound = shape.classifies ? most : Math.min(most, Math.max(least, wanted));
   const schedule = {
     ...SCHEDULE,
     batchesPerRound,

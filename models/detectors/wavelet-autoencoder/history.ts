@@ -13,6 +13,8 @@ export interface History {
   readonly healthy: readonly number[];
   /** The latest row of these is. */
   readonly faulty: readonly number[];
+  /** Only an earlier row of these is. */
+  readonly recovering: readonly number[];
 }
 
 /** As in scoring, a gap is a run of missing rows, and a window that ends just after a long one is mostly missing. */
@@ -44,6 +46,7 @@ export function historyOf(runs: readonly LabelledRun[], channels: readonly Chann
     table: new Float32Array(rowCount * width).fill(NaN),
     healthy: [] as number[],
     faulty: [] as number[],
+    recovering: [] as number[],
   };
   let at = -1;
   let lastBreak = 0;
@@ -60,6 +63,7 @@ export function historyOf(runs: readonly LabelledRun[], channels: readonly Chann
       if (2 * (at - lastBreak + 1) < window) continue;
       if (lastLabel === at) history.faulty.push(at - window + 1);
       else if (at - lastLabel >= window) history.healthy.push(at - window + 1);
+      else history.recovering.push(at - window + 1);
     }
   }
   return history;

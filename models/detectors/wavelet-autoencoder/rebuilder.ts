@@ -37,8 +37,8 @@ export class Rebuilder {
   }
 
   /** What `logit` would be without one input. The latest window's results stay as they are. */
-  logitWithout(table: Float32Array, hidden: number): number {
-    this.windows.writeInputs(table, 0, this.inputs, 0, hidden);
+  logitWithout(table: Float32Array, input: number): number {
+    this.windows.writeInputs(table, 0, this.inputs, 0, { input, from: 0, to: Infinity });
     return this.network(this.inputs)[this.targets.length];
   }
 

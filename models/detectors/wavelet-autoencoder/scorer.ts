@@ -8,8 +8,10 @@ import type { Parameters } from './parameters.ts';
 import { Rebuilder } from './rebuilder.ts';
 import { standardised } from './windows.ts';
 
-/** Errors score about 1 at the high end of health. The classification head scores this at even odds. */
+/** Errors score about 1 at the high end of health. */
 export const LEAST_THRESHOLD = 2.5;
+/** The head scores `LEAST_THRESHOLD` at these odds. It trained on far more faults than life holds, so even odds are too few. */
+const ALARMING_ODDS = 9;
 /** One bad input spoils the rebuilding of others, so those under this share of the worst are not blamed. */
 const BLAMED_SHARE = 0.5;
 const MOST_SUSPECTS = 12;
@@ -90,7 +92,9 @@ export class Scorer implements Detector<ScorerState> {
       if (shares[input] > worst || Number.isNaN(worst)) worst = shares[input];
     }
     const likeness =
-      this.parameters.classifies && !isYoung ? (LEAST_THRESHOLD * softplus(rebuilder.logit)) / Math.LN2 : 0;
+      this.parameters.classifies && !isYoung
+        ? (LEAST_THRESHOLD * softplus(rebuilder.logit)) / Math.log1p(ALARMING_ODDS)
+        : 0;
     this.isRecognised = likeness > threshold && !(worst > threshold);
     const score = Math.max(worst, likeness);
     for (let input = 0; input < shares.length; input++) {

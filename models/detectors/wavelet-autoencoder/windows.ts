@@ -24,6 +24,15 @@ function bridge(signal: Float32Array, length: number): void {
   signal.fill(last < 0 ? 0 : signal[last], last + 1, length);
 }
 
+/** Steps of a window that are to count as missing, for one input or else for all. */
+export interface Hiding {
+  readonly input?: number;
+  readonly from: number;
+  readonly to: number;
+}
+
+export const NOTHING_HIDDEN: Hiding = { from: 0, to: 0 };
+
 /** Turns windows of a table of standardised readings, row after row, into the network's inputs and targets. */
 export class Windows {
   readonly steps: number;
@@ -48,19 +57,21 @@ export class Windows {
   }
 
   /**
-   * The window that starts at row `first`, less the input `hidden`. A reading outside the learnt range counts as
+   * The window that starts at row `first`, less what is `hidden`. A reading outside the learnt range counts as
    * missing, so the network can neither follow it nor be thrown by it. A classifier is shown the edge of the range instead, or it
    * would learn to take a missing reading for the fault.
    */
-  writeInputs(table: Float32Array, first: number, out: Float32Array, at: number, hidden = -1): void {
+  writeInputs(table: Float32Array, first: number, out: Float32Array, at: number, hidden = NOTHING_HIDDEN): void {
     const { signal, lows, highs, inputStride } = this;
     const { window, levels, classifies } = this.shape;
     const width = lows.length;
     for (let input = 0; input < width; input++) {
+      const isAffected = (hidden.input ?? input) === input;
       for (let step = 0; step < window; step++) {
         const reading = table[(first + step) * width + input];
         const value = classifies ? Math.min(highs[input], Math.max(lows[input], reading)) : reading;
-        const isShown = input !== hidden && value >= lows[input] && value <= highs[input];
+        const isShown =
+          !(isAffected && step >= hidden.from && step < hidden.to) && value >= lows[input] && value <= highs[input];
         signal[step] = isShown ? value : NaN;
         out[at + step * inputStride + width + input] = isShown ? 0 : 1;
       }

@@ -110,7 +110,16 @@ test('training stops early when the later block gains nothing, and reports its p
     floats[targetAt] = random.normal();
   };
   const shares = [];
-  const schedule = { seed: 1, batchSize: 8, batchesPerRound: 20, mostRounds: 100, checks: 1024, rate: 0.01, knee: 1 };
+  const schedule = {
+    seed: 1,
+    batchSize: 8,
+    batchesPerRound: 20,
+    mostRounds: 100,
+    patience: 8,
+    checks: 1024,
+    rate: 0.01,
+    knee: 1,
+  };
   const onProgress = (share) => shares.push(share);
   const { rounds } = descend(architecture('tanh'), { count: 80, split: 40, write }, { ...schedule, onProgress });
   expect(rounds).toBeLessThan(30);
