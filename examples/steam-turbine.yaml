@@ -14,6 +14,7 @@ devices:
       load: { table: input, address: 0, type: float32, unit: MW }
       # Of the high-pressure cylinder, as the control system works it out from its steam tables.
       efficiency: { table: input, address: 2, type: float32, unit: "%" }
+      inletPressure: { table: input, address: 4, type: float32, unit: bar }
       running: { table: input, address: 12, bit: 0 }
       tripped: { table: input, address: 12, bit: 1 }
   bearing:
@@ -28,7 +29,7 @@ devices:
 monitors:
   efficiency:
     kind: symbolic-hmm
-    inputs: [turbine.load, turbine.efficiency]
+    inputs: [turbine.load, turbine.inletPressure, turbine.efficiency]
     when: turbine.running
     interval: 10m
     learn: 30d

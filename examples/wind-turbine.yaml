@@ -18,6 +18,7 @@ devices:
       temperature: { table: input, address: 4, type: float32, unit: °C }
       rotorSpeed: { table: input, address: 6, type: float32, unit: rpm }
       status: { table: input, address: 10 }
+      running: { table: input, address: 11, bit: 0 }
       curtailed: { table: input, address: 11, bit: 1 }
   blade:
     bus: hub
@@ -39,6 +40,8 @@ monitors:
   blades:
     kind: wavelet-autoencoder
     inputs: [turbine.wind, turbine.power, turbine.rotorSpeed, blade.frequency, blade.vibration]
+    when: turbine.running
+    asset: blade
     interval: 10m
     learn: 60d
     shadow: true

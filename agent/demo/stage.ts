@@ -19,6 +19,7 @@ const STRIDE: Milliseconds = 5 * SECOND;
 /** In real time. A timer ticks no faster, so the fastest sites take a longer stride. */
 const SHORTEST_TICK: Milliseconds = 1.25;
 const BEATS_PER_LINE = 5;
+const VOICES: Readonly<Record<string, 'alarm' | 'cleared'>> = { 'alarm.raised': 'alarm', 'alarm.cleared': 'cleared' };
 
 /** The real agent between a simulated site and a simulated office, with what each end has seen. */
 export interface Stage {
@@ -66,7 +67,7 @@ export async function setStage(site: Site, cleanup: AsyncDisposableStack): Promi
     onFrame: readingTeller(site, clock, narrator),
     onEvent(event) {
       journalled.push(event);
-      narrator.tell(event.type === 'alarm.raised' ? 'alarm' : 'cleared', `${event.monitor}: ${event.message}`);
+      narrator.tell(VOICES[event.type] ?? 'gateway', `${event.monitor}: ${event.message}`);
     },
   });
   cleanup.defer(agent.stop);

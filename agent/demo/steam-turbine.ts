@@ -34,11 +34,15 @@ devices:
       tripped: { table: input, address: 12, bit: 1 }
   bearing:${scadaDevice(2)}${floatPoints({ vibration: 'µm', temperature: '°C', oilTemperature: '°C' })}
 monitors:
-  efficiency: { model: ${EFFICIENCY_MODEL}, inputs: [turbine.load, turbine.efficiency], when: turbine.running }
+  efficiency:
+    model: ${EFFICIENCY_MODEL}
+    inputs: [turbine.load, turbine.inletPressure, turbine.efficiency]
+    when: turbine.running
   early-warning:
     model: ${RUN_UP_MODEL}
     inputs: [turbine.load, bearing.vibration, bearing.temperature, bearing.oilTemperature]
     when: turbine.running
+    asset: bearing
   high-vibration: { kind: limit, inputs: [bearing.vibration], above: 125, priority: high }
   trip: { kind: state, inputs: [turbine.tripped], is: true, priority: high }
 `,

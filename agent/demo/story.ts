@@ -45,6 +45,7 @@ export async function playStory(stage: Stage, signal: AbortSignal): Promise<void
     const early = monitors.find(findAlarm);
     if (early) fail(`"${early}" raised an alarm before its fault began`);
     narrator.tell('site', start());
+    const before = journalled.length;
     const brokenAt = clock.steady();
     await pass(LONGEST_DETECTION, () => monitors.every(findAlarm));
     for (const name of monitors) {
@@ -52,9 +53,9 @@ export async function playStory(stage: Stage, signal: AbortSignal): Promise<void
       const delay = Math.round((Date.parse(alarm.time) - brokenAt) / MINUTE) * MINUTE;
       catches.push(`"${name}" caught its fault ${formatDuration(delay)} after it began.`);
     }
-    if (monitors.length > 0)
-      narrator.tell('gateway', `That was caught offline. Events waiting on disk: ${uplink().backlog}.`);
     await pass(INTERLUDE);
+    if (monitors.length > 0) narrator.tell('gateway', `Events waiting on disk: ${uplink().backlog}.`);
+    else if (journalled.length > before) fail(`"${journalled[before].monitor}" raised a false alarm`);
   }
 
   narrator.tell('link', 'The link returns.');

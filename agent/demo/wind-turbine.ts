@@ -5,8 +5,8 @@ import { floatPoints, scadaDevice } from './scada-config.ts';
 import type { Site } from './site.ts';
 
 const START = Date.UTC(2027, 0, 18, 12);
-/** Not a seed that the models were trained on. */
-const SEED = 114;
+/** Not a seed that the models were trained on. It gives a windy day below freezing. */
+const SEED = 637;
 const POWER_MODEL = 'wind-icing.model';
 const BLADE_MODEL = 'wind-blades.model';
 
@@ -35,6 +35,8 @@ monitors:
   blades:
     model: ${BLADE_MODEL}
     inputs: [turbine.wind, turbine.power, turbine.temperature, turbine.rotorSpeed, blade.frequency, blade.vibration]
+    when: turbine.running
+    asset: blade
   high-vibration: { kind: limit, inputs: [blade.vibration], above: 2.5, priority: high }
 `,
 

@@ -9,7 +9,7 @@ import type { Table } from '../../models/table.ts';
 
 const START = Date.UTC(2026, 0, 1);
 /** In kg on each blade: from here on a row is labelled as iced. */
-const ICED_FROM = 10;
+const ICED_FROM = 40;
 
 function tableOf(times: Float64Array, columns: Readonly<Record<string, Float64Array>>): Table {
   return { columns: Object.keys(columns), times, values: Object.values(columns) };
@@ -21,9 +21,14 @@ function modelOf(runs: readonly TrainingRun[], options: TrainingOptions): Model 
   return model;
 }
 
+/** A healthy year. The pressure bears out the load, so that a lost efficiency is not taken for a wrong load. */
 export function steamEfficiency(): Model {
-  const { times, load, efficiency } = steamHistory(new SteamTurbine(1, START), START, 365 * DAY);
-  const table = tableOf(times, { 'turbine.load': load, 'turbine.efficiency': efficiency });
+  const { times, load, inletPressure, efficiency } = steamHistory(new SteamTurbine(1, START), START, 365 * DAY);
+  const table = tableOf(times, {
+    'turbine.load': load,
+    'turbine.inletPressure': inletPressure,
+    'turbine.efficiency': efficiency,
+  });
   return modelOf([{ table }], { kind: 'symbolic-hmm', settings: { falseAlarmsPerMonth: 0.2 } });
 }
 
@@ -72,8 +77,12 @@ export function windBlades(): Model {
       'blade.frequency': history.frequency,
       'blade.vibration': history.vibration,
     });
-    return { table, abnormal: Uint8Array.from(history.iceMass, (mass) => Number(mass >= ICED_FROM)) };
+    return {
+      table,
+      gate: history.running,
+      abnormal: Uint8Array.from(history.iceMass, (mass) => Number(mass >= ICED_FROM)),
+    };
   });
   const settings = { window: 8, levels: 2, hidden: 8, filters: 8, rounds: 40, falseAlarmsPerMonth: 0.2 };
-  return modelOf(runs, { kind: 'wavelet-autoencoder', settings });
+  return modelOf(runs, { kind: 'wavelet-autoencoder', settings, gate: 'turbine.running' });
 }

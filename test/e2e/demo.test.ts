@@ -41,3 +41,20 @@ test('the bridge demo raises one alarm, which names the cracked span', async () 
   expect(stdout).toMatch(/°C .* µε.*link drops.*crack.*ALARM +girder: strain\.span2 .*link returns.*OFFICE.*1 of 1/s);
   expect(stdout.match(/ALARM/g)).toHaveLength(1);
 });
+
+test('the wind turbine demo is quiet through a curtailment, and both models find the ice', async () => {
+  const { code, stdout, stderr } = await picket(['demo', 'wind-turbine']);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  const [before, after] = stdout.split('ice begins to build');
+  expect(before).toContain('curtailed by the grid');
+  expect(before).not.toContain('ALARM');
+  expect(after.match(/(?<=ALARM +)\S+(?=:)/g).sort()).toEqual(['blades', 'power-curve']);
+  expect(after).toMatch(/iced production.*link returns.*OFFICE.*(\d+) of \1/s);
+});
+
+test('the steam turbine demo finds lost efficiency, and warns before the limit and the trip', async () => {
+  const { code, stdout, stderr } = await picket(['demo', 'steam-turbine']);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout.match(/(?<=ALARM +)\S+(?=:)/g)).toEqual(['efficiency', 'early-warning', 'high-vibration', 'trip']);
+  expect(stdout).toMatch(/ALARM +efficiency: turbine\.efficiency.*link returns.*OFFICE.*(\d+) of \1/s);
+});
