@@ -14,6 +14,8 @@ const MONTH: Milliseconds = 30 * DAY;
 const LEAST_BINS = 6;
 /** Of the highest power. */
 const LEAST_PRODUCTION = 0.01;
+/** One season does not show how far the curve drifts with the anemometer and the air, so this much is always allowed. */
+const NARROWEST_BAND = 1.3;
 const BAND_STEP = 1.05;
 const WIDEST_BAND = 4;
 /** Cold air scatters in ways that warm air has not shown, so the fit aims below the rate that was asked for. */
@@ -77,7 +79,7 @@ function fitBand(warm: readonly Period[], model: IcingModel, settings: Settings,
   const months = (warm.length * length) / MONTH;
   const allowed = RATE_RESERVE * (settings.falseAlarmsPerMonth ?? 1) * months;
   const asFrost = warm.map((period) => ({ ...period, temperature: model.icingBelow - 1 }));
-  for (let band = 1; band < WIDEST_BAND; band *= BAND_STEP) {
+  for (let band = NARROWEST_BAND; band < WIDEST_BAND; band *= BAND_STEP) {
     if (falseAlarmsIn(asFrost, { ...model, band }, length) <= allowed) return band;
   }
   context.note?.(

@@ -9,11 +9,12 @@ import type { Workbench, WrittenFile } from './workbench.ts';
 /** In kg on each blade: it costs a twelfth of the rotor's power. A row is iced whether or not the rotor turns. */
 const ICED = 10;
 const TRAINING_SEED = 100;
-const TEST_SEEDS = [201, 202, 203];
+const TEST_SEEDS = [301, 302, 303];
 const TRAINING_DAYS = 210;
 const TEST_DAYS = 90;
 /** An alarm this many rows from ice is not false. */
 const REACH = 6;
+/** All that the controller and the blade sensor report. */
 const SIGNALS: readonly WindQuantity[] = [
   'wind',
   'power',
@@ -23,6 +24,7 @@ const SIGNALS: readonly WindQuantity[] = [
   'vibration',
   'faulted',
   'curtailed',
+  'frequency',
 ];
 
 interface Variant {
@@ -44,7 +46,7 @@ function simulate(seed: number, start: number, days: number) {
   const history = windHistory(new WindTurbine(seed, start), start, days * DAY);
   const rows = [...history.times].map((time, row) => ({
     time,
-    values: SIGNALS.map((name) => Number(history[name][row].toFixed(3))),
+    values: SIGNALS.map((name) => Number(history[name][row].toFixed(4))),
   }));
   return { rows, iced: [...history.iceMass].map((mass) => mass >= ICED) };
 }
