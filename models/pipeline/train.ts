@@ -110,7 +110,7 @@ function learn(
     normals: normalsOf(rows, inputs.length),
   };
   const still = inputs.filter((_, input) => training.normals[input].low === training.normals[input].high);
-  if (still.length > 0) {
+  if (still.length > 0 && !kind.ownThreshold) {
     notes.push(
       `${still.join(', ')} hardly moved in training, so a first move may alarm. If the machine was at rest, gate on its running ("when") and train again.`,
     );

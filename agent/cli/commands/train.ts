@@ -11,7 +11,10 @@ export function addTrain(program: Command): void {
     .option('--kind <kind>', 'the detector, such as sensor-check or discord (default: auto, which chooses)')
     .option('--false-alarms <n>', 'how many false alarms a month are acceptable (default: 1)')
     .option('--columns <list>', 'the inputs, separated by commas (default: every numeric column)')
-    .option('--label <column>', 'non-zero where a row is abnormal, and so is left out')
+    .option(
+      '--label <column>',
+      'non-zero where a row is abnormal, and so is left out, or learnt from by a supervised kind',
+    )
     .option('--when <column>', 'non-zero while the machine runs; other rows are not judged')
     .option('--set <key=value>', 'a setting; may be repeated', (pair, pairs: string[] = []) => [...pairs, pair]);
   addDataOptions(command).action(async (paths: string[], options: TrainOptions) => {
