@@ -14,6 +14,8 @@ export const LEAST_THRESHOLD = 2.5;
 const ALARMING_ODDS = 9;
 /** One bad input spoils the rebuilding of others, so those under this share of the worst are not blamed. */
 const BLAMED_SHARE = 0.5;
+/** In an input's scales: what a window with nothing in it would add to every spread. */
+const DOUBT_OF_EMPTY_WINDOW = 0.25;
 const MOST_SUSPECTS = 12;
 
 export interface ScorerState {
@@ -34,6 +36,8 @@ export class Scorer implements Detector<ScorerState> {
   private readonly interval: Milliseconds;
   private readonly rebuilder: Rebuilder;
   private isRecognised = false;
+  /** Of the latest window's readings. */
+  private missingShare = 0;
 
   constructor(parameters: Parameters, { threshold, interval, state }: DetectorContext<ScorerState>) {
     const { channels, window } = parameters;
@@ -83,6 +87,8 @@ export class Scorer implements Detector<ScorerState> {
   private judge(): number {
     const { shares, rebuilder, threshold } = this;
     rebuilder.rebuild(this.state.table, 0);
+    this.missingShare =
+      this.state.table.reduce((count, value) => count + Number(Number.isNaN(value)), 0) / this.state.table.length;
     // A window that is still filling can show a gross fault, but cannot show that all is well.
     const isYoung = 2 * this.state.age < this.parameters.window;
     let worst = NaN;
@@ -126,12 +132,12 @@ export class Scorer implements Detector<ScorerState> {
     return Math.sqrt(sum / total);
   }
 
-  /** In spreads. The network saw few windows that were mostly missing, so it is trusted less on them. */
+  /** In spreads. These were measured on whole windows, so gaps widen them: the input's own most, and others' a little. */
   private errorOf(input: number, level: number): number {
     const { squares, counts, branches } = this.rebuilder;
     const { spreads, window } = this.parameters;
     const raw = input * branches.length;
-    const doubt = (1 - counts[raw] / window) ** 2;
+    const doubt = (1 - counts[raw] / window) ** 2 + DOUBT_OF_EMPTY_WINDOW * this.missingShare;
     return Math.sqrt(squares[raw + level] / counts[raw + level]) / (spreads[raw + level] + doubt);
   }
 }
