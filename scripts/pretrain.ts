@@ -14,7 +14,7 @@ import { steamEfficiency, steamRunUp, windBlades, windIcing } from './pretrain/t
 
 const SEED = 1;
 const START = Date.UTC(2026, 0, 1);
-const HISTORY = 7 * DAY;
+const HISTORY = 8 * DAY;
 
 function pumpStationLevel(): Model {
   const every = 15 * SECOND;

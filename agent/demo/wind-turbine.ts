@@ -34,7 +34,7 @@ monitors:
     inputs: [turbine.wind, turbine.power, turbine.temperature, turbine.status, turbine.curtailed]
   blades:
     model: ${BLADE_MODEL}
-    inputs: [turbine.wind, turbine.power, turbine.temperature, turbine.rotorSpeed, blade.frequency, blade.vibration]
+    inputs: [turbine.wind, turbine.power, turbine.rotorSpeed, blade.frequency, blade.vibration]
     when: turbine.running
     asset: blade
   high-vibration: { kind: limit, inputs: [blade.vibration], above: 2.5, priority: high }

@@ -72,7 +72,6 @@ export function windBlades(): Model {
     const table = tableOf(history.times, {
       'turbine.wind': history.wind,
       'turbine.power': history.power,
-      'turbine.temperature': history.temperature,
       'turbine.rotorSpeed': history.rotorSpeed,
       'blade.frequency': history.frequency,
       'blade.vibration': history.vibration,

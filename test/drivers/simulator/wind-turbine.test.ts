@@ -10,7 +10,7 @@ const START = Date.UTC(2027, 0, 1);
 const FROZEN = { icingsPerMonth: 0, meanTemperature: -8 };
 const INPUTS = {
   'wind-icing.model': ['wind', 'power', 'temperature', 'faulted', 'curtailed'],
-  'wind-blades.model': ['wind', 'power', 'temperature', 'rotorSpeed', 'frequency', 'vibration'],
+  'wind-blades.model': ['wind', 'power', 'rotorSpeed', 'frequency', 'vibration'],
 };
 
 test('its history does not depend on how often it is polled', () => {
