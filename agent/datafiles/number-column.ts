@@ -105,7 +105,7 @@ export class NumberColumn {
     if (refused) {
       const fix = isFlag
         ? 'Use numbers, true/false or on/off.'
-        : 'Correct or empty the cell, or choose other --columns.';
+        : 'Correct or empty the cell, replace named states with numbers, or choose other --columns.';
       throw new FileProblem(
         `${quoted(refused.text)} in column ${quoted(this.name)} is not a number. ${fix}`,
         refused.line,

@@ -17,7 +17,7 @@ import { loadCurve } from './power-curve.ts';
 import { printNotes, progressOf } from './progress.ts';
 import { columnList, readOptionsOf, settingsOf } from './typed-options.ts';
 
-const LABEL_NAME = /^(is[ _-]?)?(label|anomal|abnormal|fault|failure|changepoint)\w*$/i;
+const LABEL_NAME = /^(is[ _-]?)?(label|anomal|abnormal|fault|failure|changepoint)\w*$| detected$/i;
 
 export interface TrainOptions extends DataOptions {
   readonly kind?: string;
