@@ -22,6 +22,8 @@ test.each([
 
 test.each([
   ['wind,power\n3,0\n7,lots\n', /curve.csv:3: "lots" is not a number/],
+  ['wind,power\nn/a,0\n7,900\n', /curve.csv:2: "n\/a" is not a number/],
+  ['wind;power\n7,5;900\n13;2.000\n', /fraction or thousands/],
   ['3,0,1\n7,900,1\n', /two numbers a row/],
   ['wind;power\n3;0\n13;2,000\n', /fraction or thousands/],
 ])('%j is refused with its cause', async (text, message) => {
