@@ -17,7 +17,7 @@ function unitOf({ name, unit }: InputLabel): string | undefined {
 
 function energy(amount: number, label: InputLabel): string {
   const unit = unitOf(label);
-  return formatQuantity(Math.max(0, amount), unit?.endsWith('W') ? `${unit}h` : `${unit ?? label.name} × h`, 3);
+  return formatQuantity(Math.max(0, amount), unit?.endsWith('W') ? `${unit}h` : `${unit ?? 'units of power'} × h`, 3);
 }
 
 function lost({ classes, lostRunning, lostStopped }: Episode, label: InputLabel): string {
