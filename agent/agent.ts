@@ -4,7 +4,7 @@ import { openAlarmDesk } from './alarms/desk.ts';
 import type { Event, EventDraft } from './alarms/event.ts';
 import type { Clock } from './clock.ts';
 import type { Config } from './config/config.ts';
-import { serveControl } from './control/socket.ts';
+import { type ControlHandlers, serveControl } from './control/socket.ts';
 import { startDeriver } from './derived/derived.ts';
 import { startMonitors } from './monitors/monitors.ts';
 import { operate } from './operators/operate.ts';
@@ -23,15 +23,22 @@ export interface AgentParts {
   readonly log: Log;
   readonly onFrame?: (frame: Frame) => void;
   readonly onEvent?: (event: Event) => void;
+  /** Further commands for the control socket. */
+  readonly commands?: ControlHandlers;
 }
 
 export interface Agent {
   status(): Status;
+  /** Journals an event. */
+  report(type: string, message: string): void;
   stop(): Promise<void>;
 }
 
 /** Instruments give frames; frames go to the store and the monitors; alarms go to the journal; uplinks drain it. */
-export async function startAgent(config: Config, { clock, log, onFrame, onEvent }: AgentParts): Promise<Agent> {
+export async function startAgent(
+  config: Config,
+  { clock, log, onFrame, onEvent, commands }: AgentParts,
+): Promise<Agent> {
   const { catalog } = config;
   const { id: gateway, dataDir } = config.gateway;
   const iso = (time: number): string => new Date(time).toISOString();
@@ -148,10 +155,15 @@ export async function startAgent(config: Config, { clock, log, onFrame, onEvent 
     configs,
     devices: config.polling.devices.map(({ name }) => name),
   };
-  const stopControl = await serveControl(dataDir, { status, operate: (request) => operate(request, workplace) }, log);
+  const stopControl = await serveControl(
+    dataDir,
+    { ...commands, status, operate: (request) => operate(request, workplace) },
+    log,
+  );
 
   return {
     status,
+    report: (type, message) => desk.report({ type, message }),
     async stop() {
       stopControl();
       await polling.stop();
