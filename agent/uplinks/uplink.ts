@@ -50,6 +50,13 @@ export interface Presence {
   readonly alarms: readonly StandingAlarm[];
 }
 
+/** Where an arriving release goes, and who hears of it. */
+export interface UpdateReceiver {
+  readonly site: unknown;
+  /** Journals an event of this type. */
+  report(type: string, message: string): void;
+}
+
 export interface UplinkParts {
   readonly gateway: string;
   readonly events: EventQueue;
@@ -65,6 +72,8 @@ export interface UplinkParts {
   readonly clock: Clock;
   readonly presence: () => Presence;
   readonly log: Log;
+  /** Absent when updates are off. */
+  readonly updates?: UpdateReceiver;
 }
 
 export interface UplinkHealth {
