@@ -14,6 +14,7 @@ export const ASSET_FOLDERS: Record<string, string> = {
   'drivers/profiles': '*.yaml',
   'agent/charts': '*.{ts,css}',
   'uplot/dist': 'uPlot.{iife.min.js,min.css}',
+  systemd: '*',
 };
 
 const bundled = typeof BUNDLED_ASSETS === 'undefined' ? undefined : BUNDLED_ASSETS;
