@@ -1,21 +1,21 @@
 import type { Frame } from '../drivers/frame.ts';
+import { Turns } from '../drivers/serial/turns.ts';
 import type { Log } from '../foundation/log.ts';
 import { openAlarmDesk } from './alarms/desk.ts';
 import type { Event, EventDraft } from './alarms/event.ts';
 import type { Clock } from './clock.ts';
 import type { Config } from './config/config.ts';
 import { type ControlHandlers, serveControl } from './control/socket.ts';
-import { startDeriver } from './derived/derived.ts';
-import { startMonitors } from './monitors/monitors.ts';
-import { operate } from './operators/operate.ts';
-import { startPolling } from './polling/polling.ts';
-import { LatestReadings } from './status/latest-readings.ts';
+import { startFrameFlow } from './frame-flow.ts';
+import { operate, type Workplace } from './operators/operate.ts';
+import { checkReloadable, describeChanges } from './reloading/changes.ts';
+import { RunningUplinks } from './reloading/running-uplinks.ts';
+import { ServedRegisters } from './reloading/served-registers.ts';
 import type { Status } from './status/status.ts';
 import { databaseBytes } from './store/database.ts';
 import { openStore } from './store/store.ts';
 import { startTimekeeper } from './timekeeping/timekeeper.ts';
-import { startUplink } from './uplinks/start.ts';
-import type { Presence } from './uplinks/uplink.ts';
+import type { Presence, UpdateReceiver } from './uplinks/uplink.ts';
 import { VERSION } from './version.ts';
 
 export interface AgentParts {
@@ -25,21 +25,27 @@ export interface AgentParts {
   readonly onEvent?: (event: Event) => void;
   /** Further commands for the control socket. */
   readonly commands?: ControlHandlers;
+  /** Takes the releases that arrive over uplinks. Absent when updates are off. */
+  readonly updates?: UpdateReceiver;
 }
 
 export interface Agent {
   status(): Status;
   /** Journals an event. */
   report(type: string, message: string): void;
+  /** Restarts only what differs. Rejects with an InputError, having changed nothing, if the agent itself must restart. */
+  reload(config: Config): Promise<void>;
+  /** True while polls keep ending, well or badly. False once the polling of a bus has hung. */
+  isPolling(): boolean;
   stop(): Promise<void>;
 }
 
 /** Instruments give frames; frames go to the store and the monitors; alarms go to the journal; uplinks drain it. */
 export async function startAgent(
-  config: Config,
-  { clock, log, onFrame, onEvent, commands }: AgentParts,
+  first: Config,
+  { clock, log, onFrame, onEvent, commands, updates }: AgentParts,
 ): Promise<Agent> {
-  const { catalog } = config;
+  let config = first;
   const { id: gateway, dataDir } = config.gateway;
   const iso = (time: number): string => new Date(time).toISOString();
   const now = (): string => iso(clock.wall(clock.steady()));
@@ -54,40 +60,19 @@ export async function startAgent(
   const timekeeper = startTimekeeper({ clock, states, log, readings, append, lastEventSeq: () => journal.mark().seq });
   const appendDated = (draft: EventDraft): void =>
     append(timekeeper.isSynchronised() ? draft : { ...draft, clock: 'unsynchronised' });
-  const desk = openAlarmDesk({
-    standing: journal.standing,
-    append: appendDated,
-    clock,
-    states,
-  });
-  const monitors = startMonitors(config.monitors, {
-    gateway: config.gateway,
-    catalog,
-    devices: config.polling.devices,
-    wells: { configs: config.wells, onFrame: takeAndDerive, append: appendDated },
-    alarms: desk.alarms,
+  const desk = openAlarmDesk({ standing: journal.standing, append: appendDated, clock, states });
+  const report = (type: string, message: string): void => desk.report({ type, message });
+  const flow = startFrameFlow(config, {
+    store: (frame) => store.add(timekeeper.isSynchronised() ? frame : { ...frame, unsynchronised: true }),
     lastSeq: () => readings.lastSeq(),
-    stretches: (monitor) => desk.stretches.of(monitor),
-    report: (type, message) => desk.report({ type, message }),
+    append: appendDated,
+    onFrame,
+    desk,
     states,
     clock,
     log,
   });
-  const configs = [...config.monitors, ...config.wells.map((well) => ({ ...well, isRule: false }))];
-  desk.alarms.review((monitor) => configs.some(({ name, shadow }) => name === monitor.split(':')[0] && shadow));
-  const latest = new LatestReadings();
-  const take = (frame: Frame): void => {
-    store.add(timekeeper.isSynchronised() ? frame : { ...frame, unsynchronised: true });
-    latest.see(frame);
-    monitors.see(frame);
-    onFrame?.(frame);
-  };
-  const deriver = startDeriver(config.derived, { onFrame: take, states });
-  function takeAndDerive(frame: Frame): void {
-    take(frame);
-    deriver.see(frame);
-  }
-  const polling = startPolling(config.polling, { clock, log, onFrame: takeAndDerive });
+  const { polling, monitors, latest } = flow;
 
   const presence = (): Presence => ({
     gateway,
@@ -97,35 +82,11 @@ export async function startAgent(
     seq: journal.seq,
     alarms: journal.announced.filter(({ held }) => !held),
   });
-  const site = { gateway, presence, log, clock, states, latest: () => latest.list() };
-  const names = { points: catalog.list(), monitors: configs.map(({ name }) => name) };
-  const uplinks = await Promise.all(
-    config.uplinks.map(async (settings) => {
-      const { name } = settings;
-      const queues = { events: journal.queue(name), readings: () => readings.queue(name) };
-      return { name, link: await startUplink(settings, { ...site, ...names, ...queues }) };
-    }),
-  );
-  // A well's register shows any of its alarms.
-  const wellOf = (monitor: string): string =>
-    config.wells.find(({ name }) => monitor.startsWith(`${name}:`))?.name ?? monitor;
-  const modbusServer =
-    config.modbusServer &&
-    (await (
-      await import('./modbus-server/server.ts')
-    ).startModbusServer(config.modbusServer, {
-      standing: () =>
-        new Map(
-          presence().alarms.flatMap((alarm) => [
-            [alarm.monitor, alarm],
-            [wellOf(alarm.monitor), alarm],
-          ]),
-        ),
-      monitors: monitors.health,
-      latest: site.latest,
-      polls: () => latest.frames,
-      log,
-    }));
+  const uplinks = new RunningUplinks(store, { gateway, presence, latest, updates, states, clock, log });
+  const alarms = (): Presence['alarms'] => presence().alarms;
+  const registers = new ServedRegisters({ alarms, monitors: monitors.health, latest, polls: flow.count, log });
+  await uplinks.follow(config);
+  await registers.follow(config);
 
   const status = (): Status => ({
     ...presence(),
@@ -135,44 +96,56 @@ export async function startAgent(
     started,
     clock: timekeeper.isSynchronised() ? 'synchronised' : 'unsynchronised',
     devices: polling.health(),
-    points: latest.list(),
+    points: latest(),
     monitors: monitors.health(),
-    uplinks: uplinks.map(({ name, link }) => ({
-      name,
-      ...link.health(),
-      backlog: journal.backlog(name),
-    })),
-    modbusServer: modbusServer && { problem: modbusServer.problem() },
+    uplinks: uplinks.health(),
+    modbusServer: registers.health(),
     store: {
       bytes: databaseBytes(dataDir),
       dropped: readings.health().dropped,
       problem: store.problem() ?? readings.health().problem,
     },
   });
-  const workplace = {
+  const workplace = (): Workplace => ({
     desk,
     monitors,
-    configs,
+    configs: [...config.monitors, ...config.wells.map((well) => ({ ...well, isRule: false }))],
     devices: config.polling.devices.map(({ name }) => name),
-  };
+  });
   const stopControl = await serveControl(
     dataDir,
-    { ...commands, status, operate: (request) => operate(request, workplace) },
+    { ...commands, status, operate: (request) => operate(request, workplace()) },
     log,
   );
 
+  async function reload(next: Config): Promise<void> {
+    checkReloadable(config, next);
+    const changes = describeChanges(config, next);
+    await flow.reload(next);
+    config = next;
+    await Promise.all([uplinks.follow(next), registers.follow(next)]);
+    report('config.reloaded', changes);
+  }
+
+  async function stop(): Promise<void> {
+    stopControl();
+    await flow.stop();
+    desk.stop();
+    await Promise.all([registers.stop(), uplinks.stop()]);
+    timekeeper.stop();
+    await store.close();
+  }
+
+  const turns = new Turns();
+  let stopped: Promise<void> | undefined;
   return {
     status,
-    report: (type, message) => desk.report({ type, message }),
-    async stop() {
-      stopControl();
-      await polling.stop();
-      deriver.stop();
-      await monitors.stop();
-      desk.stop();
-      await Promise.all([modbusServer?.stop(), ...uplinks.map(({ link }) => link.stop())]);
-      timekeeper.stop();
-      await store.close();
+    report,
+    isPolling: polling.isAlive,
+    reload: (next) => turns.take(async () => (stopped ? undefined : reload(next))),
+    stop() {
+      stopped ??= turns.take(stop);
+      return stopped;
     },
   };
 }

@@ -3,8 +3,10 @@ import { InputError } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
 import type { Learner, LearningHealth } from '../learning/learner.ts';
 import { createTrainer, type Trainer } from '../learning/trainer.ts';
-import { feedOf } from '../polling/point-catalog.ts';
+import { feedOf, type PointAddress, type PointCatalog } from '../polling/point-catalog.ts';
 import type { DeviceConfig } from '../polling/section.ts';
+import { Roster, type Wanted } from '../reloading/roster.ts';
+import type { WellConfig } from '../wet-well/section.ts';
 import { WellMonitor, type WellParts } from '../wet-well/well-monitor.ts';
 import { Monitor, type MonitorParts } from './monitor.ts';
 import type { MonitorConfig } from './section.ts';
@@ -20,6 +22,14 @@ export interface MonitorHealth extends LearningHealth {
   readonly threshold?: number;
 }
 
+/** What a reload may change. */
+export interface MonitorSite {
+  readonly monitors: readonly MonitorConfig[];
+  readonly wells: readonly WellConfig[];
+  readonly devices: readonly DeviceConfig[];
+  readonly catalog: PointCatalog;
+}
+
 export interface Monitors {
   see(frame: Frame): void;
   health(): MonitorHealth[];
@@ -29,8 +39,38 @@ export interface Monitors {
   restore(monitor: string): string;
   /** Trains again soon, with the stretches that are marked as normal. */
   acceptAsNormal(monitor: string): string;
+  /** Call before `reload`. The monitors that it will replace stop learning, and watch on while their models reach the disk. */
+  prepareFor(site: MonitorSite): Promise<void>;
+  /** Unchanged monitors go on untouched. Returns the names of the wells among them, which are devices too. */
+  reload(site: MonitorSite): string[];
   /** Saves states at once, and resolves when learnt models are on disk. */
   stop(): Promise<void>;
+}
+
+/** For devices that fall silent, and for watched points that stay missing. */
+function builtInWatchers(
+  devices: readonly DeviceConfig[],
+  watched: readonly PointAddress[],
+  alarms: MonitorParts['alarms'],
+  now: number,
+): Wanted<Watcher>[] {
+  const points = [...new Map(watched.map((point) => [point.name, point])).values()];
+  const blindness = (point: PointAddress, after: number): Wanted<Watcher> => ({
+    name: point.name,
+    settings: [point, after],
+    start: () => watchBlindness(point, after, alarms, now),
+  });
+  return [
+    ...devices.flatMap(({ name, silentAfter }) =>
+      silentAfter === false
+        ? []
+        : [
+            { name, settings: silentAfter, start: () => watchSilence(name, silentAfter, alarms, now) },
+            ...points.filter(({ device }) => device === name).map((point) => blindness(point, silentAfter)),
+          ],
+    ),
+    ...points.filter(({ device, feed }) => device !== feed).map((point) => blindness(point, 3 * point.every)),
+  ];
 }
 
 /** The configured monitors, and those that every device gets by default. */
@@ -43,32 +83,50 @@ export function startMonitors(
   },
 ): Monitors {
   const { alarms, clock, devices, trainer = createTrainer() } = parts;
-  const start = clock.steady();
   const { wells: wellParts } = parts;
-  const wells = wellParts?.configs.map((config) => new WellMonitor(config, { ...parts, ...wellParts })) ?? [];
+  const rosters = { wells: new Roster<WellMonitor>(), monitors: new Roster<Monitor>(), builtIn: new Roster<Watcher>() };
+  let wells: WellMonitor[] = [];
+  let monitors: Monitor[] = [];
+  let watchers: Watcher[] = [];
+  let byFeed = new Map<string, Watcher[]>();
   const isWeather = (points: readonly string[]): boolean => wells.some((well) => well.excuses(points));
-  const monitors = configs.map((config) => new Monitor(config, { ...parts, trainer, isWeather }));
-  // A gated monitor's inputs may well be missing while its machine rests.
-  const alwaysWatched = [...wells, ...monitors.filter((_, index) => !configs[index].when)].flatMap(
-    ({ inputs }) => inputs,
-  );
-  const watchedPoints = [...new Map(alwaysWatched.map((point) => [point.name, point])).values()];
 
-  const watchers: Watcher[] = [...wells, ...monitors];
-  for (const { name, silentAfter } of devices) {
-    if (silentAfter === false) continue;
-    watchers.push(watchSilence(name, silentAfter, alarms, start));
-    for (const point of watchedPoints.filter(({ device }) => device === name)) {
-      watchers.push(watchBlindness(point, silentAfter, alarms, start));
-    }
+  const wantedMonitors = ({ monitors, catalog }: MonitorSite): Wanted<Monitor>[] =>
+    monitors.map((config) => ({
+      name: config.name,
+      settings: [config, [...config.inputs, config.when].map((point) => point && catalog.get(point))],
+      start: () => new Monitor(config, { ...parts, catalog, trainer, isWeather }),
+    }));
+  const wantedWells = ({ wells, catalog }: MonitorSite): Wanted<WellMonitor>[] =>
+    wellParts
+      ? wells.map((config) => ({
+          name: config.name,
+          settings: [config, config.inputs.map((point) => catalog.get(point))],
+          start: () => new WellMonitor(config, { ...parts, ...wellParts, catalog }),
+        }))
+      : [];
+
+  function reload(site: MonitorSite): string[] {
+    const now = clock.steady();
+    const wellsBefore = wells;
+    rosters.wells.update(wantedWells(site), (well) => well.stop());
+    wells = rosters.wells.parts;
+    rosters.monitors.update(wantedMonitors(site), (monitor) => monitor.stop());
+    monitors = rosters.monitors.parts;
+    // A gated monitor's inputs may well be missing while its machine rests.
+    const ungated = [...wells, ...monitors.filter((_, index) => !site.monitors[index].when)];
+    const watchedPoints = ungated.flatMap(({ inputs }) => inputs);
+    rosters.builtIn.update(builtInWatchers(site.devices, watchedPoints, alarms, now));
+
+    watchers = [...wells, ...monitors, ...rosters.builtIn.parts];
+    const feeds = new Set(watchers.flatMap((watcher) => watcher.feeds));
+    byFeed = new Map([...feeds].map((feed) => [feed, watchers.filter((each) => each.feeds.includes(feed))]));
+    alarms.closeAllBut(
+      [...watchers.map(({ name }) => name), ...wells.flatMap(({ alarmNames }) => alarmNames)],
+      clock.wall(now),
+    );
+    return wells.filter((well) => wellsBefore.includes(well)).map(({ name }) => name);
   }
-  for (const point of watchedPoints.filter(({ device, feed }) => device !== feed)) {
-    watchers.push(watchBlindness(point, 3 * point.every, alarms, start));
-  }
-  alarms.closeAllBut(
-    [...watchers.map(({ name }) => name), ...wells.flatMap(({ alarmNames }) => alarmNames)],
-    clock.wall(start),
-  );
 
   function learnerOf(name: string): Learner {
     const monitor = monitors.find((candidate) => candidate.name === name);
@@ -89,9 +147,12 @@ export function startMonitors(
     return learner && !learner.model ? 'learning' : 'watching';
   };
 
-  const feeds = new Set(watchers.flatMap((watcher) => watcher.feeds));
-  const byFeed = new Map([...feeds].map((feed) => [feed, watchers.filter((each) => each.feeds.includes(feed))]));
+  reload({ monitors: configs, wells: wellParts?.configs ?? [], devices, catalog: parts.catalog });
   return {
+    async prepareFor(site) {
+      await Promise.all(rosters.monitors.outdated(wantedMonitors(site)).map(({ learner }) => learner?.stop()));
+    },
+    reload,
     see(frame) {
       for (const watcher of byFeed.get(feedOf(frame)) ?? []) watcher.see(frame);
     },

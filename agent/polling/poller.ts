@@ -26,17 +26,22 @@ export interface PollingParts {
 
 export interface Poller {
   health(): DeviceHealth;
+  /** How long ago the poll that is running, or is next, was due. Negative before then. */
+  lateness(): Milliseconds;
   /** No frame follows, not even that of a running poll. */
   stop(): void;
+  /** Resolves when the running poll, if there is one, has ended. */
+  idle(): Promise<void>;
 }
 
 type Condition = 'sound' | 'partly read' | 'unread';
 
-/** Polls at once, then once in each slot of `every`: at its start, or as soon as the previous poll has ended. */
+/** Polls at once or when `ready`, then once in each slot of `every`: at its start, or as soon as the previous poll has ended. */
 export function startPoller(
   { name, every }: { readonly name: string; readonly every: Milliseconds },
   instrument: Instrument,
   { clock, log, onFrame }: PollingParts,
+  ready?: Promise<unknown>,
 ): Poller {
   const health: { -readonly [Key in keyof DeviceHealth]: DeviceHealth[Key] } = {
     name,
@@ -49,6 +54,12 @@ export function startPoller(
   let lastGood: number | undefined;
   let lastSlot: number | undefined;
   let isStopped = false;
+  let due = clock.steady();
+  let running: Promise<void> | undefined;
+
+  function begin(): void {
+    if (!isStopped) running = poll();
+  }
 
   async function poll(): Promise<void> {
     const slot = Math.floor(clock.steady() / every);
@@ -60,7 +71,8 @@ export function startPoller(
     const steadyTime = clock.steady();
     const time = clock.wall(steadyTime);
     // Each frame of a device has a later time than the last.
-    cancel = clock.at(Math.max((slot + 1) * every, steadyTime + 1), () => void poll());
+    due = Math.max((slot + 1) * every, steadyTime + 1);
+    cancel = clock.at(due, begin);
 
     health.latency = Math.round((performance.now() - started) * 10) / 10;
     account(reading, steadyTime);
@@ -83,8 +95,11 @@ export function startPoller(
     else log.warn(`Device "${name}" ${hasValue ? 'is missing some values' : 'cannot be read'}: ${problem}.`);
   }
 
-  void poll();
+  if (ready) void ready.then(begin);
+  else begin();
   return {
+    lateness: () => clock.steady() - due,
+    idle: async () => running,
     health: () => ({
       ...health,
       ...instrument.faults?.(),

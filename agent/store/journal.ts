@@ -119,6 +119,11 @@ export class Journal implements Pending {
     };
   }
 
+  /** The uplink is no longer configured. */
+  release(uplink: string): void {
+    this.#uplinks.delete(uplink);
+  }
+
   /** Deletes a batch of events that every uplink has. The cursor of one that is no longer configured holds none back. */
   trim(): number {
     return this.#tables?.trim(this.#deliveredToAll()) ?? 0;

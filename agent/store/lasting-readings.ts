@@ -3,6 +3,7 @@ import type { ReadingQueue } from '../uplinks/uplink.ts';
 import type { Pending } from './commit-loop.ts';
 import type { Database } from './database.ts';
 import type { Losses } from './readings/losses.ts';
+import type { ReleasableQueue } from './readings/reading-queues.ts';
 import { Readings, type ReadingsParts } from './readings/readings.ts';
 import { Tables } from './readings/tables.ts';
 
@@ -32,7 +33,7 @@ function watchedReadings(database: Database, parts: LastingParts): Readings {
 /** The readings as the agent sees them: there all the time, while databases fail, return or are replaced. */
 export class LastingReadings implements Pending {
   readonly #parts: LastingParts;
-  readonly #queues = new Map<string, ReadingQueue | undefined>();
+  readonly #queues = new Map<string, ReleasableQueue | undefined>();
   readonly #listeners = new Set<() => void>();
   #readings: Readings | undefined;
   #tables: Tables | undefined;
@@ -123,6 +124,12 @@ export class LastingReadings implements Pending {
         return () => this.#listeners.delete(listener);
       },
     };
+  }
+
+  /** The uplink no longer sends readings, so none are kept for it. */
+  release(name: string): void {
+    this.#queues.get(name)?.release?.();
+    this.#queues.delete(name);
   }
 
   attach(database: Database): void {

@@ -93,6 +93,12 @@ export class ModbusLink {
     }
   }
 
+  /** The unit is polled no more, so it neither counts as dead nor speaks for a connection that is. */
+  forget(unit: UnitRecord): void {
+    this.#records.delete(unit);
+    for (const [unitId, asked] of this.#asked) if (asked === unit) this.#asked.delete(unitId);
+  }
+
   /** Settles every waiting request as `no-link`. */
   async close(): Promise<void> {
     await this.#line.port.close();

@@ -6,11 +6,18 @@ import type { StoredFrame } from './stored-frame.ts';
 /** Saving a cursor costs a page, and one that is late only repeats a few seconds after a crash. */
 const SAVE_EVERY: Milliseconds = 5 * SECOND;
 
+export interface ReleasableQueue extends ReadingQueue {
+  /** Its cursor stays in the database, but holds no frames back. */
+  release?(): void;
+}
+
 /** Each uplink's place in the stored frames. */
 export class ReadingQueues {
   readonly #reader: FrameReader;
   readonly #newest: () => number;
   readonly #cursors = new Map<string, number>();
+  /** Released cursors that are yet to be saved. */
+  readonly #released = new Map<string, number>();
   readonly #listeners = new Set<() => void>();
   /** By uplink: the decoded batch that it is working through, which follows `after`. */
   readonly #batches = new Map<string, { after: number; frames: StoredFrame[] }>();
@@ -21,8 +28,8 @@ export class ReadingQueues {
     this.#newest = newest;
   }
 
-  open(name: string): ReadingQueue {
-    const saved = this.#cursors.get(name) ?? this.#reader.tables.tally(`cursor ${name}`);
+  open(name: string): ReleasableQueue {
+    const saved = this.#cursors.get(name) ?? this.#released.get(name) ?? this.#reader.tables.tally(`cursor ${name}`);
     this.#cursors.set(name, Math.min(saved ?? Infinity, this.#newest()));
     this.#savedAt = -Infinity;
     return {
@@ -30,6 +37,11 @@ export class ReadingQueues {
       newest: this.#newest,
       after: (seq, limit) => this.#after(name, seq, limit),
       acknowledge: (seq) => void this.#cursors.set(name, seq),
+      release: () => {
+        this.#released.set(name, this.#cursors.get(name) as number);
+        this.#cursors.delete(name);
+        this.#batches.delete(name);
+      },
       watch: (listener) => {
         this.#listeners.add(listener);
         return () => this.#listeners.delete(listener);
@@ -45,7 +57,9 @@ export class ReadingQueues {
   save(isLast = false): void {
     if (!isLast && performance.now() - this.#savedAt < SAVE_EVERY) return;
     this.#savedAt = performance.now();
-    for (const [name, seq] of this.#cursors) this.#reader.tables.setTally(`cursor ${name}`, seq);
+    for (const [name, seq] of [...this.#released, ...this.#cursors])
+      this.#reader.tables.setTally(`cursor ${name}`, seq);
+    this.#released.clear();
   }
 
   announce(): void {
