@@ -51,6 +51,21 @@ function derivationOf({ feeds, catalog }: DerivedConfig): unknown {
   return [feeds, operands.map(({ point }) => catalog.get(point))];
 }
 
+/** A counter moves its saved times by their `skew` onto a new run's steady clock. A reload keeps that clock. */
+function withinOneRun(states: StateKeeper): StateKeeper {
+  const saved = new Set<string>();
+  return {
+    save(name, state) {
+      saved.add(name);
+      return states.save(name, state);
+    },
+    load(name) {
+      const state = states.load(name);
+      return state && saved.has(name) ? { ...state, skew: 0 } : state;
+    },
+  };
+}
+
 /** Instruments give frames; more are derived from them; all go to the store and the monitors. */
 export function startFrameFlow(first: Config, parts: FlowParts): FrameFlow {
   const { clock, log, states, desk } = parts;
@@ -59,6 +74,7 @@ export function startFrameFlow(first: Config, parts: FlowParts): FrameFlow {
   /** By feed. */
   const lastFrames = new Map<string, Frame>();
   let isRecalling = false;
+  const counterStates = withinOneRun(states);
 
   function remember(frame: Frame): void {
     latest.see(frame);
@@ -94,7 +110,7 @@ export function startFrameFlow(first: Config, parts: FlowParts): FrameFlow {
     log,
   });
   releaseFromShadow();
-  let deriver = startDeriver(config.derived, { onFrame: take, states });
+  let deriver = startDeriver(config.derived, { onFrame: take, states: counterStates });
   const polling = startPolling(config.polling, { clock, log, onFrame: takeAndDerive });
 
   /** Drops the last frames of all other devices. A new deriver is shown the rest, or it would wait for the slowest device. */
@@ -124,7 +140,7 @@ export function startFrameFlow(first: Config, parts: FlowParts): FrameFlow {
       if (isDeepStrictEqual(derivationOf(config.derived), derivationOf(next.derived))) kept.add(DERIVED);
       else {
         deriver.stop();
-        deriver = startDeriver(next.derived, { onFrame: take, states });
+        deriver = startDeriver(next.derived, { onFrame: take, states: counterStates });
       }
       config = next;
       recall(kept);
