@@ -5,6 +5,7 @@ import type { PointAddress } from '../polling/point-catalog.ts';
 import type { PointStatus } from '../status/status.ts';
 import type { StoredFrame } from '../store/readings/stored-frame.ts';
 import type { StateKeeper } from '../store/saved-states.ts';
+import type { UpdateSite } from '../updates/site.ts';
 import type { Usage } from './meter.ts';
 
 /** An event as the journal holds it: `body` is the JSON that goes on the wire. */
@@ -52,7 +53,7 @@ export interface Presence {
 
 /** Where an arriving release goes, and who hears of it. */
 export interface UpdateReceiver {
-  readonly site: unknown;
+  readonly site: UpdateSite;
   /** Journals an event of this type. */
   report(type: string, message: string): void;
 }

@@ -71,7 +71,7 @@ export function readBroker<Settings extends BrokerSettings>(
 
 type Address = Pick<Broker, 'host' | 'port' | 'secure' | 'username' | 'password'>;
 
-function parseBrokerUrl(text: string): Address | undefined {
+export function parseBrokerUrl(text: string): Address | undefined {
   try {
     const url = new URL(text);
     const secure = SECURE[url.protocol];

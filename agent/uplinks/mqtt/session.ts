@@ -26,6 +26,9 @@ export interface SessionEvents {
   ended(cause: string): void;
 }
 
+/** An MQTT 5 broker drops a larger message. From an older one, MQTT.js would gather up to 256 MB. */
+const MOST_INCOMING: Bytes = 256 * 1024;
+
 type Answer = (error?: Error | null) => void;
 
 interface Request {
@@ -38,6 +41,8 @@ interface Request {
  * the library's offline queue, resending and reconnecting never come into play. Requests go in the order of the calls.
  */
 export class Session {
+  /** It ended because the broker sent a message far above the limit. */
+  wasFlooded = false;
   readonly #broker: Broker;
   readonly #events: SessionEvents;
   readonly #client: MqttClient;
@@ -52,7 +57,7 @@ export class Session {
   #silence: NodeJS.Timeout | undefined;
   #ended = false;
 
-  constructor(broker: Broker, will: Message, events: SessionEvents) {
+  constructor(broker: Broker, will: Message | undefined, events: SessionEvents) {
     this.#broker = broker;
     this.#events = events;
     const { stream, wire } = openSocket(broker);
@@ -64,7 +69,8 @@ export class Session {
       username: broker.username ?? (broker.password === undefined ? undefined : ''),
       password: broker.password,
       keepalive: Math.round(broker.keepalive / SECOND),
-      will: { qos: 1, ...will },
+      will: will && { qos: 1, ...will },
+      properties: { maximumPacketSize: MOST_INCOMING },
       reconnectPeriod: 0,
       resubscribe: false,
       // Our own timer comes first.
@@ -81,13 +87,25 @@ export class Session {
       events.opened();
     });
     this.#client.on('packetsend', ({ cmd }) => cmd === 'pingreq' && this.#pings.push(undefined));
+    let unparsed: Bytes = 0;
+    stream.on('data', ({ length }) => {
+      unparsed += length;
+      if (unparsed <= 2 * MOST_INCOMING) return;
+      this.wasFlooded = true;
+      this.abandon('it passed on an oversized message');
+    });
     this.#client.on('packetreceive', ({ cmd }) => {
+      unparsed = 0;
       this.#countBytes();
       if (cmd === 'pingresp') this.#pings.shift()?.();
     });
     this.#client.on('error', (error) => this.#fail(causeOfError(error), true));
     this.#client.on('disconnect', (packet) => this.#fail(causeOfDisconnect(packet.reasonCode ?? 0), true));
     this.#client.on('close', () => this.#fail('it closed the connection', true));
+  }
+
+  get hasEnded(): boolean {
+    return this.#ended;
   }
 
   get isOpen(): boolean {
