@@ -4,6 +4,7 @@ import { labelled } from '../labelled-log.ts';
 import { Meter } from '../meter.ts';
 import { TelemetryDelivery } from '../telemetry/delivery.ts';
 import type { Uplink, UplinkParts } from '../uplink.ts';
+import { Commands } from './commands.ts';
 import type { MqttConfig } from './config.ts';
 import { Link, type LinkUser } from './link.ts';
 import { StatusReporter } from './status.ts';
@@ -11,7 +12,7 @@ import { StatusReporter } from './status.ts';
 const STOP_PATIENCE: Milliseconds = 1500;
 
 export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink {
-  const { gateway } = parts;
+  const { gateway, updates } = parts;
   const log = labelled(parts.log, `Uplink "${config.name}": `);
   const topic = (leaf: string): string => `picket/${gateway}/${leaf}`;
   const meter = new Meter(config, parts);
@@ -27,6 +28,7 @@ export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink 
       meter,
       log,
     });
+  const commands = updates && new Commands({ name: config.name, updates, topic, eventsSent: () => events.sent(), log });
   let stopped = false;
 
   const user: LinkUser = {
@@ -37,11 +39,13 @@ export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink 
       if (!session.isOpen || stopped) return;
       events.use((payload) => session.publish({ topic: topic('events'), payload }));
       telemetry?.use((payload) => session.publish({ topic: topic('telemetry'), payload }));
+      commands?.use(session);
     },
     lost() {
       void status.use(undefined);
       events.use(undefined);
       telemetry?.use(undefined);
+      commands?.use(undefined);
     },
   };
   const clientId = config.clientId ?? `picket-${gateway}-${config.name}`;
@@ -64,7 +68,8 @@ export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink 
       unwatchEvents();
       unwatchReadings?.();
       const finished = Promise.all([events.finish(), telemetry?.finish()]);
-      await link.stop(() => finished.then(() => status.signOff()), STOP_PATIENCE);
+      const farewell = (): Promise<boolean> => Promise.all([finished, commands?.finish()]).then(() => status.signOff());
+      await link.stop(farewell, STOP_PATIENCE);
       await finished;
       meter.stop();
     },
