@@ -7,12 +7,13 @@ import { Trouble } from '../../uplinks/trouble.ts';
 import type { UpdateReceiver } from '../../uplinks/uplink.ts';
 import type { UpdateSite } from '../site.ts';
 import { stageRelease } from '../staging.ts';
+import { readState } from '../state.ts';
 import { download, type Published } from './download.ts';
-import { isHttps } from './fetch-keys.ts';
+import { isHttps } from './keys.ts';
 import { admitOffer, Inbox, type PartialRelease } from './partial-release.ts';
 import { WebServer } from './web-server.ts';
 
-export { fetchKeys } from './fetch-keys.ts';
+export { fetchKeys } from './keys.ts';
 
 export interface DownloadOptions {
   readonly ca?: Buffer;
@@ -44,7 +45,7 @@ export async function downloadRelease(url: string, site: UpdateSite, options: Do
   const server = new WebServer(new URL(url), options.ca);
   const inbox = new Inbox(site, 'command');
   const { path } = (await download(server, {
-    admit: ({ key, head, size }) => inbox.open(key, head, admitOffer(head, size, site)),
+    admit: ({ key, head, size }) => inbox.open(key, head, admitOffer(head, size, site).size),
     onProgress: options.onProgress,
   }).finally(() => server.close())) as PartialRelease;
   // Under another name it is never resumed, so a damaged file is not met twice.
@@ -69,13 +70,14 @@ export function startFetching({ url, every, ca }: FetchSettings, receiver: Updat
     return note?.copy === copyOf(published) ? (note.failures ?? 0) : 0;
   }
   function refuse(reason: unknown): void {
-    receiver.report('update-refused', `The release at ${new URL(url).host} was refused. ${messageOf(reason)}`);
+    receiver.report('update.refused', `The release at ${new URL(url).host} was refused. ${messageOf(reason)}`);
   }
 
   /** The release's size, if it is wanted. A refusal can lapse, so this is asked at every look; it needs no link. */
   function wantedSize(published: Published): Bytes | undefined {
     try {
-      const size = admitOffer(published.head, published.size, site);
+      const { id, size } = admitOffer(published.head, published.size, site);
+      if (readState(site).staged.includes(id)) return undefined;
       return failuresOf(published) < MOST_DOWNLOADS ? size : undefined;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -97,9 +99,10 @@ export function startFetching({ url, every, ca }: FetchSettings, receiver: Updat
       signal,
     });
     if (!partial || !seen || signal.aborted) return;
+    // Noted first, because staging restarts the agent.
+    if (inbox.readNote()?.key !== seen.key) inbox.writeNote({ key: seen.key });
     try {
       await stageRelease(partial.path, site);
-      inbox.writeNote({ key: seen.key });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const failures = failuresOf(seen) + 1;

@@ -21,9 +21,9 @@ import { admitRelease, MOST_HEAD_BYTES } from '../staging.ts';
 const NOTE = 'note.json';
 
 /** Admits a release by its first bytes. `offered` is the length of the file at the far end, if that is known. */
-export function admitOffer(head: Buffer, offered: Bytes | undefined, site: UpdateSite): Bytes {
-  const { size } = admitRelease(head, site);
-  if (offered === undefined || offered === size) return size;
+export function admitOffer(head: Buffer, offered: Bytes | undefined, site: UpdateSite): { id: string; size: Bytes } {
+  const { id, size } = admitRelease(head, site);
+  if (offered === undefined || offered === size) return { id, size };
   throw new InputError(`The file has ${offered} bytes, but was signed with ${size}. Copy it again.`);
 }
 

@@ -1,6 +1,6 @@
 import type { Bytes } from '../../../foundation/byte-size.ts';
 import { HOUR, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
-import { messageOf } from '../../../foundation/errors.ts';
+import { InputError, messageOf } from '../../../foundation/errors.ts';
 import type { UpdateReceiver } from '../../uplinks/uplink.ts';
 import { MOST_HEAD_BYTES, stageRelease } from '../staging.ts';
 import { decode, encode, MOST_CHUNK_BYTES, type TransferMessage } from './messages.ts';
@@ -125,13 +125,20 @@ export class Reception {
   #advance(transfer: Transfer): void {
     const partial = transfer.partial as PartialRelease;
     if (!partial.isComplete) this.#want(transfer.id, partial.length, partial.size - partial.length);
-    else {
-      this.#staging = stageRelease(partial.path, this.#receiver.site)
-        .finally(() => partial.discard())
-        .then(
-          ({ version }) => this.#conclude(transfer, 'staged', String(version)),
-          (error) => this.#conclude(transfer, 'refused', messageOf(error)),
-        );
+    else this.#staging = this.#stage(transfer, partial);
+  }
+
+  async #stage(transfer: Transfer, partial: PartialRelease): Promise<void> {
+    try {
+      const { version } = await stageRelease(partial.path, this.#receiver.site).catch((error) => {
+        // A lack of room is no fault of the file, which is kept for the next offer.
+        if (error instanceof InputError) partial.discard();
+        throw error;
+      });
+      partial.discard();
+      this.#conclude(transfer, 'staged', version);
+    } catch (error) {
+      this.#conclude(transfer, 'refused', messageOf(error));
     }
   }
 
@@ -161,6 +168,6 @@ export class Reception {
     this.#reportedAt = this.#reportedAt.filter((time) => now - time < HOUR);
     if (this.#reportedAt.length >= MOST_REPORTS_AN_HOUR) return;
     this.#reportedAt.push(now);
-    this.#receiver.report('update-refused', `A release sent over MQTT was refused. ${reason}`);
+    this.#receiver.report('update.refused', `A release sent over MQTT was refused. ${reason}`);
   }
 }
