@@ -1,7 +1,9 @@
+import { createRequire } from 'node:module';
 import { CommanderError } from 'commander';
 import { InputError, messageOf, OperationError } from '../foundation/errors.ts';
 import { systemReason } from '../foundation/files.ts';
 import { createProgram } from './cli/program.ts';
+import { handover } from './updates/handover.ts';
 
 const FAILED = 1;
 const BAD_INPUT = 2;
@@ -40,6 +42,14 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 // A closed or full log must not stop the agent.
 process.stderr.on('error', () => {});
 
-createProgram()
-  .parseAsync(process.argv)
-  .catch((error: unknown) => leave(() => report(error)));
+// A code-only release runs in this executable's runtime. It comes here too, and must then not load itself again.
+const LOADED = Symbol.for('picket.bundle');
+const bundle = handover()?.bundle;
+if (bundle && !(LOADED in globalThis)) {
+  Object.assign(globalThis, { [LOADED]: bundle });
+  createRequire(bundle)(bundle);
+} else {
+  createProgram()
+    .parseAsync(process.argv)
+    .catch((error: unknown) => leave(() => report(error)));
+}

@@ -1,3 +1,5 @@
 import manifest from '../package.json' with { type: 'json' };
+import { handover } from './updates/handover.ts';
 
-export const VERSION: string = manifest.version;
+/** Released code goes by its release's version. */
+export const VERSION: string = handover()?.version ?? manifest.version;

@@ -76,4 +76,6 @@ export interface Instrument {
   /** Always resolves, in bounded time: a failure is a quality. */
   poll(): Promise<Reading>;
   faults?(): LinkFaults;
+  /** Leaves a bus that stays open. Call it once its last poll has ended. */
+  release?(): void;
 }

@@ -1,9 +1,12 @@
 import { type ModbusServerConfig, readModbusServer } from '../modbus-server/section.ts';
 import { type MonitorConfig, readMonitors } from '../monitors/section.ts';
+import { handover } from '../updates/handover.ts';
+import { loadUpdateSite, readUpdateSite, type UpdateSite } from '../updates/site.ts';
 import { readUplinks, type UplinkConfig } from '../uplinks/section.ts';
-import { type GatewayConfig, readGateway } from './gateway.ts';
+import { type GatewayConfig, loadGateway, readGateway } from './gateway.ts';
 import { wordUnknownKey } from './issue-wording.ts';
 import { type PointSources, readPoints } from './points.ts';
+import { ReleasedSource } from './released-source.ts';
 import type { ConfigSource } from './source.ts';
 import { YamlSource } from './yaml-source.ts';
 
@@ -12,10 +15,11 @@ export interface Config extends PointSources {
   readonly monitors: readonly MonitorConfig[];
   readonly uplinks: readonly UplinkConfig[];
   readonly modbusServer?: ModbusServerConfig;
+  readonly updates?: UpdateSite;
   readonly warnings: readonly string[];
 }
 
-const SECTIONS = ['gateway', 'buses', 'devices', 'derived', 'monitors', 'uplinks', 'modbusServer', 'web'];
+const SECTIONS = ['gateway', 'buses', 'devices', 'derived', 'monitors', 'uplinks', 'modbusServer', 'updates', 'web'];
 
 function checkSections(source: ConfigSource): void {
   const root = source.peek([]);
@@ -26,14 +30,22 @@ function checkSections(source: ConfigSource): void {
 }
 
 /** Reads and checks the whole file. Throws one InputError that lists every mistake. */
-export function loadConfig(file: string): Config {
-  const source = new YamlSource(file);
+export function loadConfig(file: string, released = handover()): Config {
+  const source = released ? new ReleasedSource(file, released) : new YamlSource(file);
   checkSections(source);
-  const gateway = readGateway(source);
+  let gateway = readGateway(source);
+  // A release can neither move the data folder nor change who the gateway is and whom it trusts.
+  if (released?.config) {
+    const { id, dataDir } = loadGateway(file);
+    gateway &&= { ...gateway, id, dataDir };
+  }
+  const updates = released?.config ? loadUpdateSite(file) : readUpdateSite(source);
   const points = readPoints(source);
   const monitors = readMonitors(source, points.catalog);
   const uplinks = readUplinks(source);
   const names = { monitors: source.names(['monitors']), devices: source.names(['devices']), catalog: points.catalog };
   const modbusServer = readModbusServer(source, names);
-  return source.finish(gateway && { gateway, ...points, monitors, uplinks, modbusServer, warnings: source.warnings });
+  return source.finish(
+    gateway && { gateway, ...points, monitors, uplinks, modbusServer, updates, warnings: source.warnings },
+  );
 }

@@ -21,7 +21,7 @@ export interface Polling {
 
 interface PolledDevice {
   readonly poller: Poller;
-  readonly instrument: Instrument & { release?(): void };
+  readonly instrument: Instrument;
 }
 
 /** One link, and the devices that are polled over it. */

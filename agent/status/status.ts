@@ -27,6 +27,8 @@ export interface Status {
   readonly gateway: string;
   readonly version: string;
   readonly running: boolean;
+  /** False once polling has hung. */
+  readonly isPolling?: boolean;
   readonly time: string;
   readonly started?: string;
   readonly clock?: 'synchronised' | 'unsynchronised';

@@ -1,4 +1,5 @@
 import { OperationError } from '../../foundation/errors.ts';
+import { handover } from '../updates/handover.ts';
 import type { Database } from './database.ts';
 import { DamageError } from './faults.ts';
 import { READINGS_SCHEMA } from './readings/schema.ts';
@@ -61,9 +62,16 @@ function versionOf(database: Database, least: number): number {
   return version;
 }
 
-/** Applies the missing migrations, all or none. `fill` gives a new database its first rows in the same transaction. */
-export function migrate(database: Database, fill: () => void, migrations = MIGRATIONS): void {
-  const version = versionOf(database, leastReader(database, migrations));
+/**
+ * Applies the missing migrations, all or none. `fill` gives a new database its first rows in the same transaction.
+ * A release on trial stops before one that does not only add, so code must cope with waiting for such a migration.
+ */
+export function migrate(database: Database, fill: () => void, known = MIGRATIONS): void {
+  const version = versionOf(database, leastReader(database, known));
+  const barrier = handover()?.trial
+    ? known.findIndex(({ onlyAdds }, index) => index >= Math.max(1, version) && !onlyAdds)
+    : -1;
+  const migrations = barrier < 0 ? known : known.slice(0, barrier);
   if (version >= migrations.length) return;
   database.transaction(() => {
     for (const { sql } of migrations.slice(version)) database.exec(sql);

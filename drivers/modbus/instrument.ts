@@ -70,5 +70,6 @@ export function modbusInstrument(link: ModbusLink, device: ModbusDevice): Instru
     points,
     poll: () => (lastFailure && (unit.isDead || probing) ? pollDead(lastFailure) : readAll()),
     faults: () => ({ ...unit.faults }),
+    release: () => void Promise.resolve(probing).then(() => link.forget(unit)),
   };
 }

@@ -43,7 +43,11 @@ export class Questioner {
       if (this.#deviceCount > 1) rest.note(reading, 2 * device.timeout);
       return reading;
     };
-    return { points: device.points, poll: async () => rest.reading ?? this.#turns.take(read) };
+    return {
+      points: device.points,
+      poll: async () => rest.reading ?? this.#turns.take(read),
+      release: () => void this.#deviceCount--,
+    };
   }
 
   async #read(device: AskedDevice): Promise<Reading> {

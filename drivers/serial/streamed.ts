@@ -1,5 +1,6 @@
 import type { Milliseconds } from '../../foundation/duration.ts';
 import type { Instrument, PointInfo } from '../frame.ts';
+import type { PortListener } from '../ports/port.ts';
 import type { Format } from './format.ts';
 import { Inbox } from './inbox.ts';
 import type { SerialLine } from './line.ts';
@@ -15,7 +16,7 @@ export function streamedInstrument(line: SerialLine, { points, format, timeout }
   const inbox = new Inbox(points.length);
   let parser = format.parser(inbox, { isAligned: false });
   let lastHeard = Number.NEGATIVE_INFINITY;
-  line.listeners.add({
+  const listener: PortListener = {
     onBytes(bytes) {
       // A cable that is plugged in again joins the stream anywhere, just as a port that opens does.
       if (line.lastHeard - lastHeard > timeout) parser = format.parser(inbox, { isAligned: false });
@@ -25,9 +26,11 @@ export function streamedInstrument(line: SerialLine, { points, format, timeout }
     onLost() {
       lastHeard = Number.NEGATIVE_INFINITY;
     },
-  });
+  };
+  line.listeners.add(listener);
   return {
     points,
+    release: () => void line.listeners.delete(listener),
     async poll() {
       await line.open();
       inbox.forgetOlderThan(timeout);

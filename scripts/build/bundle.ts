@@ -2,6 +2,7 @@
 import { deflateSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { ASSET_FOLDERS, listAssets, readAsset } from '../../agent/assets.ts';
+import { RUNTIME } from '../../agent/updates/manifest.ts';
 import { ROOT } from './files.ts';
 import { replaceModules } from './replacements.ts';
 
@@ -16,6 +17,8 @@ export async function bundle(entry: string): Promise<string> {
     format: 'cjs',
     target: 'node24',
     minify: true,
+    // `release pack` reads this, since it runs nothing.
+    banner: { js: `/* Picket runtime: ${RUNTIME} */` },
     legalComments: 'eof',
     define: {
       BUNDLED_ASSETS: JSON.stringify(packAssets()),

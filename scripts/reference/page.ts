@@ -7,6 +7,7 @@ import { deviceSchema, pointSchema } from '../../agent/polling/device-section.ts
 import type { Driver } from '../../agent/polling/driver.ts';
 import { DRIVERS } from '../../agent/polling/drivers.ts';
 import { profileSchema } from '../../agent/profiles/profile.ts';
+import { updatesSchema } from '../../agent/updates/site.ts';
 import { UPLINK_SCHEMAS } from '../../agent/uplinks/section.ts';
 import { wellSchema } from '../../agent/wet-well/section.ts';
 import { KINDS } from '../../models/detectors/kinds.ts';
@@ -40,6 +41,7 @@ const SECTIONS: readonly Section[] = [
   ['Settings of every kind that learns', sharedSettings],
   ...KINDS.map(({ name, settings }) => [`Settings of kind \`${name}\``, settings] as const),
   ...Object.entries(UPLINK_SCHEMAS).map(([type, schema]): Section => [`\`uplinks.NAME\`, of type \`${type}\``, schema]),
+  ['`updates`', updatesSchema],
   ['`modbusServer`', modbusServerSchema],
 ];
 

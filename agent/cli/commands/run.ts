@@ -1,36 +1,34 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { handover } from '../../updates/handover.ts';
 import { type ConfigOption, configOption } from '../config-option.ts';
-import { counted } from '../output.ts';
 import { stopSignal } from '../stop-signal.ts';
 
 export function addRun(program: Command): void {
   program
     .command('run')
-    .description('poll, store, detect and forward until stopped')
+    .description('poll, store, detect and forward until stopped; SIGHUP reloads the configuration')
     .addOption(configOption())
     .option('--verbose', 'log in more detail')
-    .action(async (options: ConfigOption & { verbose?: boolean }) => {
-      const stopping = stopSignal();
-      const { loadConfig } = await import('../../config/config.ts');
-      const { startAgent } = await import('../../agent.ts');
-      const { systemClock } = await import('../../clock.ts');
-      const { stderrLog } = await import('../../log.ts');
-      const { describeEvent } = await import('../../alarms/event.ts');
-      const { overloads } = await import('../../commissioning/bus-load.ts');
-
-      const config = loadConfig(options.config);
-      const log = stderrLog(options.verbose ?? false);
-      for (const warning of [...config.warnings, ...overloads(config.polling)]) log.warn(warning);
-      const agent = await startAgent(config, {
-        clock: systemClock(),
-        log,
-        onEvent: (event) => log.info(describeEvent(event)),
+    .action(async ({ config: configFile, verbose = false }: ConfigOption & { verbose?: boolean }) => {
+      let isStopping = false;
+      const stopping = stopSignal().finally(() => {
+        isStopping = true;
       });
-      const { version, devices, monitors } = agent.status();
-      const work = `${counted(devices.length, 'device')} and ${counted(monitors.length, 'monitor')}`;
-      log.info(`Picket ${version} is running as ${config.gateway.id}, with ${work}.`);
-
-      log.info(`Stopping on ${await stopping}.`);
-      await agent.stop();
+      // Unheard, a reload that comes during the start would end the process.
+      process.on('SIGHUP', () => {});
+      const { stderrLog } = await import('../../log.ts');
+      const { loadUpdateSite } = await import('../../updates/site.ts');
+      const { hasState } = await import('../../updates/state.ts');
+      const log = stderrLog(verbose);
+      const args = ['run', '-c', resolve(configFile), ...(verbose ? ['--verbose'] : [])];
+      const site = loadUpdateSite(configFile);
+      if (!handover() && site.keys.length > 0 && hasState(site)) {
+        const { launchRelease } = await import('../../updates/launcher.ts');
+        await launchRelease({ site, args, log, isStopping: () => isStopping });
+        if (isStopping) return;
+      }
+      const { runAgent } = await import('../../run-agent.ts');
+      await runAgent({ configFile, args, site, log, stopping });
     });
 }

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import type { PackOptions } from '../../updates/pack.ts';
+import { printLines } from '../output.ts';
+
+const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addRelease(program: Command): void {
+  const release = program.command('release').description('make signed releases, and send them');
+  release
+    .command('keygen')
+    .description('make a key pair for signing')
+    .requiredOption('--out <name>', 'writes NAME.key and NAME.pub')
+    .action(async ({ out }: { out: string }) => {
+      (await import('../../updates/keys.ts')).writeKeyPair(out);
+      await printLines([`Wrote ${out}.key, to keep secret, and ${out}.pub, to list under updates.trustedKeys.`]);
+    });
+  release
+    .command('pack')
+    .description('sign code, configuration and models as one release; none of them is run')
+    .requiredOption('--key <file>', 'the private key')
+    .requiredOption('--version <x.y.z>', "the release's version")
+    .requiredOption('--out <file>', 'the release file to write')
+    .option('--binary <file>', 'a whole executable')
+    .option('--bundle <file>', 'the code alone: picket.cjs')
+    .option('--config <file>', 'a configuration')
+    .option('--model <file>', 'a model, found by its file name; may be repeated', another)
+    .option('--gateway <id>', 'only for this gateway; may be repeated', another)
+    .option('--trust <file>', 'a public key to trust from now on; may be repeated', another)
+    .option('--revoke <file>', 'a public key to trust no longer; may be repeated', another)
+    .action(async (options: PackOptions) =>
+      printLines([await (await import('../../updates/pack.ts')).packRelease(options)]),
+    );
+  release
+    .command('send')
+    .description('send a release to a gateway through its broker')
+    .argument('<file>', 'a file from "release pack"')
+    .requiredOption('--url <url>', 'the broker: mqtt://host or mqtts://host')
+    .requiredOption('--gateway <id>', "the gateway's id")
+    .option('--username <name>', 'the login; its password is read from PICKET_PASSWORD')
+    .option('--ca <file>', "the broker's certificate authority")
+    .action(
+      async (file: string, { ca, ...options }: { url: string; gateway: string; username?: string; ca?: string }) => {
+        const { readUserFile } = await import('../../../foundation/files.ts');
+        const { sendRelease } = await import('../../updates/transport/send.ts');
+        await sendRelease(file, {
+          ...options,
+          password: process.env.PICKET_PASSWORD,
+          ca: ca ? readUserFile(ca, 1) : undefined,
+        });
+      },
+    );
+}
