@@ -32,7 +32,8 @@ async function statusWhen(guest: Guest, accept: (status: Status) => boolean): Pr
 /** Waits until systemd counts the service ready and a good reading newer than this call has come. */
 async function polling(guest: Guest): Promise<Status> {
   const since = await guest.run('date -u +%FT%T.%3NZ');
-  await guest.until('systemctl is-active picket');
+  const state = await guest.until('systemctl is-active picket || :', (now) => ['active', 'failed'].includes(now));
+  assert.equal(state, 'active');
   return statusWhen(guest, ({ points }) => points.some(({ quality, time }) => quality === 'good' && time > since));
 }
 
@@ -58,7 +59,9 @@ async function install(guest: Guest): Promise<void> {
 }
 
 async function start(guest: Guest): Promise<void> {
-  await guest.run('systemd-run -u simulator -p StandardOutput=file:/run/simulated.yaml picket simulate');
+  await guest.run(
+    'systemd-run -u simulator -p StandardOutput=file:/run/simulated.yaml -p StandardError=journal picket simulate',
+  );
   await guest.until('grep -q ^devices: /run/simulated.yaml');
   await guest.run(`sed 's|dataDir: .*|dataDir: /var/lib/picket|' /run/simulated.yaml > ${CONFIG}`);
   await guest.run(
