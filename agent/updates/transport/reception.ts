@@ -6,7 +6,8 @@ import { MOST_HEAD_BYTES, stageRelease } from '../staging.ts';
 import { decode, encode, MOST_CHUNK_BYTES, type TransferMessage } from './messages.ts';
 import { admitOffer, Inbox, type PartialRelease } from './partial-release.ts';
 
-const LEAST_CHUNK_BYTES: Bytes = 4 * 1024;
+/** A chunk costs about 230 bytes more under TLS. This keeps that near 2%. */
+const LEAST_CHUNK_BYTES: Bytes = 10 * 1024;
 /** An event's acknowledgement may queue behind one chunk, so a chunk should hold the link about this long. */
 const CHUNK_TIME: Milliseconds = 2 * SECOND;
 /** A transfer that has been still for this long gives way to another. */

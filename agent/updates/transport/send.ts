@@ -43,6 +43,7 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
   /** The offset last served since the last offer: an offer that crosses a chunk makes the gateway ask twice. */
   let served: Bytes | undefined;
   let reached: Bytes | undefined;
+  let servedAt = performance.now();
   let reminder: NodeJS.Timeout | undefined;
   const patience = setTimeout(
     () => fail(`Gateway "${gateway}" took nothing for ${formatDuration(timeout)}. ${obstacle}.`),
@@ -57,12 +58,13 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
 
   function offerAfter(pause: Milliseconds): void {
     clearTimeout(reminder);
+    const wait = pause && Math.min(LONGEST_PAUSE, Math.max(FIRST_PAUSE, pause));
     reminder = setTimeout(() => {
       served = undefined;
       if (session.isOpen) void publish(offer);
       else if (session.hasEnded) connect();
-      offerAfter(Math.min(LONGEST_PAUSE, Math.max(FIRST_PAUSE, 1.5 * pause)));
-    }, pause);
+      offerAfter(1.5 * wait || FIRST_PAUSE);
+    }, wait);
   }
 
   function serve(offset: Bytes, wanted: Bytes): void {
@@ -79,7 +81,10 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
       chunkBytes = data.length >> 1;
     };
     void publish(encode('chunk', transfer, offset, data), data.length > 1024 ? shrink : undefined);
-    offerAfter(FIRST_PAUSE);
+    // A slow link is not a silent one, and each needless offer costs airtime.
+    const lap = performance.now() - servedAt;
+    servedAt += lap;
+    offerAfter(3 * lap);
   }
 
   function hear(payload: Buffer, _topic: string, retained: boolean): void {
@@ -97,6 +102,7 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
     session = new Session(broker, undefined, {
       async opened() {
         wasConnected = true;
+        servedAt = performance.now();
         const outcome = await session.subscribe(`picket/${gateway}/replies`, hear);
         if ('reason' in outcome) fail(`The broker withholds the replies (${outcome.reason}). Check its permissions.`);
         else if (outcome.kind === 'acknowledged') offerAfter(0);
@@ -107,6 +113,7 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
         if (!wasConnected) return fail(`${news}.`);
         if (news !== obstacle) say(`${news}. Trying again.`);
         obstacle = news;
+        offerAfter(FIRST_PAUSE);
       },
     });
   }
