@@ -91,6 +91,7 @@ export async function startAgent(
   const status = (): Status => ({
     ...presence(),
     running: true,
+    isPolling: polling.isAlive(),
     held: journal.announced.filter(({ held }) => held),
     silences: desk.silences.list().map((silence) => ({ ...silence, from: iso(silence.from), to: iso(silence.to) })),
     started,

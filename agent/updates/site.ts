@@ -5,7 +5,7 @@ import { readGateway } from '../config/gateway.ts';
 import type { ConfigSource } from '../config/source.ts';
 import { YamlSource } from '../config/yaml-source.ts';
 import { type PublicKey, readPublicKey } from './keys.ts';
-import { fetchKeys } from './transport/fetch-keys.ts';
+import { fetchKeys } from './transport/keys.ts';
 
 export const updatesSchema = z.strictObject({
   trustedKeys: z.array(z.string()).default([]).describe('Public key files. With none, updates are off.'),

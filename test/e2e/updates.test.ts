@@ -109,7 +109,7 @@ test.for([
   async ([, reason, parts], context) => {
     needPrograms(context, 'mosquitto');
     const broker = await startMosquitto();
-    onTestFinished(broker.close);
+    onTestFinished(() => broker.close());
     const office = await broker.subscribe();
     const gateway = await site(broker.url);
     await gateway.start(({ uplinks, alarms }) => uplinks[0].connected && alarms.length === 1);
