@@ -79,6 +79,7 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
     const data = release.subarray(offset, offset + Math.min(wanted, chunkBytes));
     const shrink = (): void => {
       chunkBytes = data.length >> 1;
+      offerAfter(0);
     };
     void publish(encode('chunk', transfer, offset, data), data.length > 1024 ? shrink : undefined);
     // A slow link is not a silent one, and each needless offer costs airtime.
