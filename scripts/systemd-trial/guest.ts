@@ -56,7 +56,7 @@ export class Guest {
   }
 
   stop(): void {
-    this.#qemu.kill();
+    this.#qemu.kill('SIGKILL');
   }
 
   async #reply(command: string): Promise<string> {

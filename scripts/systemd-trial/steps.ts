@@ -82,10 +82,13 @@ async function reload(guest: Guest): Promise<void> {
   assert.equal(await property(guest, 'MainPID'), pid, 'The service restarted.');
 }
 
-/** The short watchdog stays for the later steps, so it must also be fed through a trial. */
-async function watchdog(guest: Guest): Promise<void> {
-  await guest.run(`mkdir -p ${DROP_IN}; printf '[Service]\\nWatchdogSec=15s\\n' > ${DROP_IN}/watchdog.conf`);
+async function shortenWatchdog(guest: Guest, seconds: number): Promise<void> {
+  await guest.run(`mkdir -p ${DROP_IN}; printf '[Service]\\nWatchdogSec=${seconds}\\n' > ${DROP_IN}/watchdog.conf`);
   await guest.run('systemctl daemon-reload; systemctl restart picket');
+}
+
+async function watchdog(guest: Guest): Promise<void> {
+  await shortenWatchdog(guest, 15);
   const pid = await property(guest, 'MainPID');
   await guest.run('sleep 20');
   assert.equal(await property(guest, 'MainPID'), pid, 'A healthy agent was restarted.');
@@ -96,23 +99,26 @@ async function watchdog(guest: Guest): Promise<void> {
 }
 
 async function readOnlyRoot(guest: Guest): Promise<void> {
-  await guest.run('mount -o remount,ro /; test ! -w /etc; systemctl restart picket');
+  await guest.run('mount -o remount,ro /; test ! -w /etc');
+  // Longer than an emulated start, and shorter than a whole trial, during which it must still be fed.
+  await shortenWatchdog(guest, 25);
   await polling(guest);
 }
 
 async function update(guest: Guest): Promise<void> {
   const { active } = await tryRelease(guest, GOOD_RELEASE);
   assert.equal(active, GOOD_RELEASE.version);
-  await expectOneProcess(guest);
   await polling(guest);
+  await expectOneProcess(guest);
+  assert.equal(await property(guest, 'NRestarts'), '0', 'systemd had to restart the service.');
 }
 
 async function rollBack(guest: Guest): Promise<void> {
   const { active, failed } = await tryRelease(guest, CRASHING_RELEASE);
   assert.deepEqual({ active, failed }, { active: GOOD_RELEASE.version, failed: [CRASHING_RELEASE.version] });
-  await expectOneProcess(guest);
   await polling(guest);
-  assert.equal(await guest.run('journalctl -u picket | grep -c "Watchdog timeout"'), '1', 'The watchdog fired again.');
+  await expectOneProcess(guest);
+  assert.equal(await property(guest, 'NRestarts'), '0', 'systemd had to restart the service.');
 }
 
 async function remove(guest: Guest): Promise<void> {
