@@ -1,8 +1,9 @@
 import { copyFileSync, rmSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import Sqlite from 'better-sqlite3';
+import { expect, test, vi } from 'vitest';
 import { gatewaySchema } from '../../../agent/config/gateway.ts';
 import { connect, databasePath, fileBytes, LOG_BYTES, openForWriting } from '../../../agent/store/database.ts';
-import { MIGRATIONS, migrate, readMeta } from '../../../agent/store/schema.ts';
+import { leastReader, MIGRATIONS, migrate, readMeta } from '../../../agent/store/schema.ts';
 import { openStore } from '../../../agent/store/store.ts';
 import { quietLog } from '../../rigs/agent-parts.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
@@ -119,4 +120,17 @@ test('a removed uplink holds no events back, and a state that cannot be decoded 
   expect(second.journal.trim()).toBe(250);
   expect(second.states.load('broken')).toBeUndefined();
   await second.close();
+});
+
+test('a release on trial applies only the migrations that add, and the rest once it is confirmed', () => {
+  const database = new Sqlite(':memory:');
+  migrate(database, () => {});
+  const later = [...MIGRATIONS, { sql: 'CREATE TABLE added (x)', onlyAdds: true }, { sql: 'DROP TABLE cursors' }];
+  vi.stubEnv('PICKET_RELEASE', JSON.stringify({ trial: '1.0.0-ab' }));
+  migrate(database, () => {}, later);
+  vi.unstubAllEnvs();
+  expect(readMeta(database, 'version')).toBe(MIGRATIONS.length + 1);
+  expect(leastReader(database)).toBe(MIGRATIONS.length);
+  migrate(database, () => {}, later);
+  expect(() => leastReader(database)).toThrow(/newer Picket/);
 });
