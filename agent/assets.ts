@@ -2,10 +2,10 @@
 import { globSync, readFileSync } from 'node:fs';
 import { createRequire, stripTypeScriptTypes } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { inflateSync } from 'node:zlib';
+import { brotliDecompressSync } from 'node:zlib';
 import { OperationError } from '../foundation/errors.ts';
 
-/** Defined by the build, and absent when running from source: each asset's path, and its deflated bytes in base64. */
+/** Defined by the build, and absent when running from source: each asset's path, and its Brotli-compressed bytes in base64. */
 declare const BUNDLED_ASSETS: Record<string, string> | undefined;
 
 /** The folders that ship, each with the pattern of its files. */
@@ -40,7 +40,7 @@ export function readAsset(path: string): Buffer {
   if (!listAssets(dirname(path)).includes(basename(path))) {
     throw new OperationError(`${path} is not among the files that ship with Picket.`);
   }
-  if (bundled) return inflateSync(Buffer.from(bundled[path], 'base64'));
+  if (bundled) return brotliDecompressSync(Buffer.from(bundled[path], 'base64'));
   const source = readFileSync(join(sourceFolder(dirname(path)), basename(path)));
   return path.endsWith('.ts') ? Buffer.from(stripTypeScriptTypes(source.toString())) : source;
 }

@@ -45,6 +45,8 @@ function loadAtStart(run: Run): Config {
 }
 
 async function reload(run: Run, agent: Agent): Promise<void> {
+  if (handover()?.config)
+    run.log.warn(`A released configuration is in use, so edits to ${run.configFile} have no effect.`);
   try {
     await agent.reload(load(run));
   } catch (error) {

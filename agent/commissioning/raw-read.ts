@@ -10,6 +10,7 @@ import { loadConfig } from '../config/config.ts';
 import { BUS_SCHEMAS, type BusSettings } from '../polling/modbus/bus-schema.ts';
 import { modbusDriver } from '../polling/modbus/driver.ts';
 import { wireOf } from '../polling/modbus/wire.ts';
+import { releasedFor } from '../updates/overview.ts';
 import { heldPortAdvice } from './port-advice.ts';
 import { describeRaw, nameOfPlace, rawAsJson } from './raw-report.ts';
 import { deviceNamed, type ReadOptions } from './read.ts';
@@ -71,7 +72,7 @@ function targetOf(name: string | undefined, options: RawReadOptions): Target {
   if (LINE_OPTIONS.some((key) => options[key] !== undefined)) {
     throw new InputError('The settings of a line go with --port or --host. A configured device has those of its bus.');
   }
-  const { polling } = loadConfig(options.config);
+  const { polling } = loadConfig(options.config, releasedFor(options.config));
   if (name === undefined && polling.devices.length > 1) {
     throw new InputError(`Name the device to read: ${polling.devices.map((device) => device.name).join(', ')}.`);
   }

@@ -9,6 +9,7 @@ import { loadConfig } from '../config/config.ts';
 import { deriveOnce } from '../derived/derived.ts';
 import { instrumentOf } from '../polling/device-instrument.ts';
 import type { BusConfig, DeviceConfig, PollingConfig } from '../polling/section.ts';
+import { releasedFor } from '../updates/overview.ts';
 import { heldPortAdvice } from './port-advice.ts';
 import { printingTrace } from './trace.ts';
 
@@ -46,7 +47,7 @@ export function deviceNamed({ devices }: PollingConfig, name: string): DeviceCon
 const HEARTBEAT_POLL: Milliseconds = 300;
 
 export async function readDevices(name: string | undefined, options: ReadOptions): Promise<void> {
-  const { polling, derived } = loadConfig(options.config);
+  const { polling, derived } = loadConfig(options.config, releasedFor(options.config));
   const devices = name === undefined ? polling.devices : [deviceNamed(polling, name)];
   const byBus = polling.buses.map((bus) =>
     pollBus(

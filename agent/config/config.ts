@@ -1,6 +1,6 @@
 import { type ModbusServerConfig, readModbusServer } from '../modbus-server/section.ts';
 import { type MonitorConfig, readMonitors } from '../monitors/section.ts';
-import { handover } from '../updates/handover.ts';
+import { type Handover, handover } from '../updates/handover.ts';
 import { loadUpdateSite, readUpdateSite, type UpdateSite } from '../updates/site.ts';
 import { readUplinks, type UplinkConfig } from '../uplinks/section.ts';
 import { type GatewayConfig, loadGateway, readGateway } from './gateway.ts';
@@ -30,7 +30,10 @@ function checkSections(source: ConfigSource): void {
 }
 
 /** Reads and checks the whole file. Throws one InputError that lists every mistake. */
-export function loadConfig(file: string, released = handover()): Config {
+export function loadConfig(
+  file: string,
+  released: Pick<Handover, 'config' | 'models'> | undefined = handover(),
+): Config {
   const source = released ? new ReleasedSource(file, released) : new YamlSource(file);
   checkSections(source);
   let gateway = readGateway(source);

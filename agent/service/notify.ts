@@ -15,6 +15,8 @@ export function notifySystemd(isAlive: () => boolean): () => void {
 
   const timeoutMs = Number(process.env.WATCHDOG_USEC) / 1000;
   if (!(timeoutMs > 0)) return () => {};
+  // The timeout runs on across an execve, so the new program must not add a whole interval to the old one's last.
+  send('WATCHDOG=1');
   const feeding = setInterval(() => {
     if (isAlive()) send('WATCHDOG=1');
   }, timeoutMs / FEEDS_PER_TIMEOUT).unref();

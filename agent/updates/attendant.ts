@@ -30,11 +30,17 @@ export function attendToUpdates(site: UpdateSite, agent: Agent, relaunch: () => 
   // Forgotten only once the journal has them, so that a kill repeats a report and never loses one.
   let unconfirmed = reports.length;
   const forgetReports = (): void => {
-    if (unconfirmed > 0 && agent.status().seq > seq) change((state) => state.reports.splice(0, unconfirmed));
+    if (unconfirmed === 0 || agent.status().seq <= seq) return;
+    change((state) => state.reports.splice(0, unconfirmed));
     unconfirmed = 0;
+    clearInterval(timers[0]);
   };
-  const timers = [setTimeout(forgetReports, 500)];
-  if (trial) return () => void timers.forEach(clearTimeout);
+  const timers = reports.length > 0 ? [setInterval(forgetReports, 200)] : [];
+  const stop = (): void => {
+    timers.forEach(clearTimeout);
+    forgetReports();
+  };
+  if (trial) return stop;
 
   const started = performance.now();
   const noteWhatWorks = (): void =>
@@ -58,9 +64,8 @@ export function attendToUpdates(site: UpdateSite, agent: Agent, relaunch: () => 
   if (staged.some((id) => !deferred.includes(id))) relaunch();
 
   return () => {
-    timers.forEach(clearTimeout);
+    stop();
     stopFetching?.();
-    forgetReports();
     noteWhatWorks();
   };
 }

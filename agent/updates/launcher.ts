@@ -9,8 +9,8 @@ import { notifySystemd } from '../service/notify.ts';
 import { lockFolder } from '../store/folder-lock.ts';
 import { HANDOVER_VARIABLE, type Handover } from './handover.ts';
 import { type Release, versionOf } from './release-head.ts';
-import { codeVersionOf, installed, type Selection, type Supply, select, suppliesOf } from './selection.ts';
-import { pathOf, shelvedRelease, verifyPart } from './shelf.ts';
+import { codeVersionOf, installed, type Selection, select, suppliesOf } from './selection.ts';
+import { filesOf, shelvedRelease, verifyPart } from './shelf.ts';
 import type { UpdateSite } from './site.ts';
 import { abandon, changeState, readState, takeLock, type UpdateState } from './state.ts';
 import { dismiss, judge } from './trial.ts';
@@ -51,17 +51,14 @@ function handoverOf(
   selection: Selection,
   more: Partial<Handover>,
 ): { command: [string, string[]]; env: NodeJS.ProcessEnv } {
-  const path = (supply?: Supply): string | undefined => supply && pathOf(site, supply.release.id, supply.part);
+  const { binary, ...files } = filesOf(site, selection);
   const handover: Handover = {
     launcher: selfCommand(args),
     installed: installed(),
     version: codeVersionOf(selection),
-    bundle: path(selection.bundle),
-    config: path(selection.config),
-    models: Object.fromEntries([...selection.models].map(([name, supply]) => [name, path(supply) as string])),
+    ...files,
     ...more,
   };
-  const binary = path(selection.binary);
   return {
     command: binary ? [binary, args] : selfCommand(args),
     env: { ...process.env, [HANDOVER_VARIABLE]: JSON.stringify(handover) },
@@ -82,6 +79,14 @@ function confirm(state: UpdateState, { id, manifest, head }: Release, selection:
   });
 }
 
+/** A mistake in a configuration holds no secret, which cannot be said of whatever else a failing program prints. */
+function firstMistake(output: string): string {
+  const mistake = /^\/.*?:(\d+): (.*)$/m.exec(output);
+  return mistake && !mistake[0].includes('.cjs')
+    ? `. Line ${mistake[1]} of the configuration: ${mistake[2].slice(0, 300)}`
+    : '';
+}
+
 async function tryRelease(launch: Launch, id: string): Promise<void> {
   const { site, log, isStopping } = launch;
   const state = readState(site);
@@ -96,7 +101,12 @@ async function tryRelease(launch: Launch, id: string): Promise<void> {
   log.info(`${message}.`);
   const { command, env } = handoverOf(launch, selection, { trial: id });
   // The child stops when its input closes, which is when this process dies.
-  const child = spawn(...command, { env, stdio: ['pipe', 'inherit', 'inherit'] });
+  const child = spawn(...command, { env, stdio: ['pipe', 'inherit', 'pipe'] });
+  let lastWords = '';
+  child.stderr.on('data', (chunk: Buffer) => {
+    process.stderr.write(chunk);
+    lastWords = (lastWords + chunk).slice(-4000);
+  });
   const reload = (): void => void child.kill('SIGHUP');
   process.on('SIGHUP', reload);
   const isOurs = (now: UpdateState): boolean => now.trial?.id === id;
@@ -113,7 +123,7 @@ async function tryRelease(launch: Launch, id: string): Promise<void> {
       if (!isOurs(now)) return;
       // A clean stop is no verdict: the next start tries again.
       if (isStopping()) now.trial = undefined;
-      else if (failure) abandon(now, id, failure);
+      else if (failure) abandon(now, id, failure + firstMistake(lastWords));
       else confirm(now, shelvedRelease(site, now, id), selection);
     });
   } finally {

@@ -1,7 +1,10 @@
 import { InputError } from '../../foundation/errors.ts';
+import { YamlSource } from '../config/yaml-source.ts';
+import type { Handover } from './handover.ts';
 import { versionOf } from './release-head.ts';
 import { codeVersionOf, installed } from './selection.ts';
-import type { UpdateSite } from './site.ts';
+import { filesOf } from './shelf.ts';
+import { readUpdateSite, type UpdateSite } from './site.ts';
 import { askForRelaunch, selectionOf } from './staging.ts';
 import { abandon, changeState, readState } from './state.ts';
 
@@ -36,6 +39,18 @@ export function overviewOf(site: UpdateSite): Overview {
     failed: state.failed.map(({ version }) => version),
     reasons: Object.fromEntries(state.failed.map(({ version, reason }) => [version, reason])),
   };
+}
+
+/** The released configuration and models that the agent would use, for commands that should see what it sees. */
+export function releasedFor(configFile: string): Pick<Handover, 'config' | 'models'> | undefined {
+  const source = new YamlSource(configFile);
+  const site = readUpdateSite(source);
+  if (!site || site.keys.length === 0) return undefined;
+  const state = readState(site);
+  const files = filesOf(site, selectionOf(site, state, state.active));
+  if (files.config)
+    console.error(`A released configuration is in use in place of ${configFile}: see "picket update status".`);
+  return files;
 }
 
 export function describeOverview({ active, code, config, models, trial, staged, reasons }: Overview): string[] {

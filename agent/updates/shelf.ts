@@ -14,16 +14,32 @@ import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createBrotliDecompress } from 'node:zlib';
 import { InputError } from '../../foundation/errors.ts';
+import type { Handover } from './handover.ts';
 import type { PublicKey } from './keys.ts';
 import type { Part } from './manifest.ts';
 import { type Release, verifyHead } from './release-head.ts';
+import type { Selection, Supply } from './selection.ts';
 import type { UpdateSite } from './site.ts';
 import { syncFolder, type UpdateState } from './state.ts';
 
 export const shelfOf = (site: UpdateSite): string => join(site.folder, 'releases');
 
-export function pathOf(site: UpdateSite, id: string, { kind, name }: Part): string {
+function pathOf(site: UpdateSite, id: string, { kind, name }: Part): string {
   return join(shelfOf(site), id, kind, name);
+}
+
+export function filesOf(
+  site: UpdateSite,
+  selection: Selection,
+): Pick<Handover, 'bundle' | 'config' | 'models'> & { binary?: string } {
+  const path = ({ release, part }: Supply): string => pathOf(site, release.id, part);
+  const { binary, bundle, config, models } = selection;
+  return {
+    binary: binary && path(binary),
+    bundle: bundle && path(bundle),
+    config: config && path(config),
+    models: Object.fromEntries([...models].map(([name, supply]) => [name, path(supply)])),
+  };
 }
 
 /** `current` keys may sign a new release. What is already on the shelf may also be signed by one revoked since. */

@@ -1,5 +1,5 @@
 // Joins the program, its libraries and its assets into one CommonJS file.
-import { deflateSync } from 'node:zlib';
+import { brotliCompressSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { ASSET_FOLDERS, listAssets, readAsset } from '../../agent/assets.ts';
 import { RUNTIME } from '../../agent/updates/manifest.ts';
@@ -31,7 +31,7 @@ export async function bundle(entry: string): Promise<string> {
 
 function packAssets(): Record<string, string> {
   const paths = Object.keys(ASSET_FOLDERS).flatMap((folder) => listAssets(folder).map((name) => `${folder}/${name}`));
-  return Object.fromEntries(paths.map((path) => [path, deflateSync(readAsset(path), { level: 9 }).toString('base64')]));
+  return Object.fromEntries(paths.map((path) => [path, brotliCompressSync(readAsset(path)).toString('base64')]));
 }
 
 /**

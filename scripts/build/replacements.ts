@@ -31,6 +31,12 @@ const REPLACEMENTS: [path: RegExp, contents: string][] = [
   [/\/node_modules\/worker-timers\//, leftOut('setInterval', 'browser timers')],
   // Picket gives modbus-serial a port of its own, and serves Modbus itself.
   [/\/modbus-serial\/(ports|servers|apis\/(connection|worker))\b/, 'module.exports = () => {};'],
+  // Tracing, which DEBUG=* would otherwise turn on, passwords and all.
+  [/\/node_modules\/debug\/src\/index\.js$/, 'module.exports = () => Object.assign(() => {}, { enabled: false });'],
+  // Picket asks for no topic aliases, and uses none of serialport's parsers and mocks.
+  [/\/node_modules\/lru-cache\//, 'export class LRUCache extends Map {}'],
+  [/\/@serialport\/(parser-[\w-]+|binding-mock)\//, 'module.exports = {};'],
+  [/\/node_modules\/graceful-fs\//, "module.exports = require('node:fs');"],
   // The package is a copy of Node's own streams, made for browsers.
   [/\/readable-stream\/lib\/ours\/index\.js$/, "module.exports = require('node:stream');"],
   [/\/zod\/v4\/locales\/index\.js$/, "export { default as en } from 'zod/v4/locales/en.js';"],

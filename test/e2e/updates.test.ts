@@ -97,6 +97,11 @@ test('a whole executable takes over, and the installed one returns when it is da
 
 test.for([
   ['crashes', /exited with code 3/, (gateway) => ['--bundle', gateway.write('bad.cjs', 'process.exitCode = 3')]],
+  [
+    'has a typo',
+    /Did you mean "float32"/,
+    (gateway) => ['--config', gateway.write('bad.yaml', gateway.configText().replace('float32', 'flaot32'))],
+  ],
   ['hangs', /hung/, (gateway) => ['--bundle', gateway.write('bad.cjs', 'for (;;);')]],
   [
     'breaks the uplink',

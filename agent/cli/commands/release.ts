@@ -42,6 +42,7 @@ export function addRelease(program: Command): void {
       async (file: string, { ca, ...options }: { url: string; gateway: string; username?: string; ca?: string }) => {
         const { readUserFile } = await import('../../../foundation/files.ts');
         const { sendRelease } = await import('../../updates/transport/send.ts');
+        console.error(`Offering ${file} to ${options.gateway}, and waiting for it to answer...`);
         await sendRelease(file, {
           ...options,
           password: process.env.PICKET_PASSWORD,
