@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { type ModbusServerConfig, readModbusServer } from '../modbus-server/section.ts';
 import { type MonitorConfig, readMonitors } from '../monitors/section.ts';
 import { type Handover, handover } from '../updates/handover.ts';
@@ -21,12 +22,14 @@ export interface Config extends PointSources {
 
 const SECTIONS = ['gateway', 'buses', 'devices', 'derived', 'monitors', 'uplinks', 'modbusServer', 'updates', 'web'];
 
+const webSchema = z.union([z.literal(false), z.strictObject({ listen: z.string().optional() })]).optional();
+
 function checkSections(source: ConfigSource): void {
   const root = source.peek([]);
   for (const key of typeof root === 'object' ? Object.keys(root ?? {}) : []) {
     if (!SECTIONS.includes(key)) source.reject([key], `The file ${wordUnknownKey(key, SECTIONS)}`);
   }
-  if (source.peek(['web'])) source.reject(['web'], 'This version serves no web page. Write "web: false" or remove it.');
+  if (source.read(['web'], webSchema)) source.warn(['web'], 'This version serves no web page, so "web" has no effect.');
 }
 
 /** Reads and checks the whole file. Throws one InputError that lists every mistake. */

@@ -32,8 +32,9 @@ test('systemd hears of the start, and the watchdog is fed thrice a timeout only 
   isAlive.mockReturnValue(true);
   vi.advanceTimersByTime(30_000);
   // Each sender ends with a barrier.
-  await until(() => count('READY=1') === 1 && count('WATCHDOG=1') > 0 && count('BARRIER=1') >= 2);
-  expect(count('WATCHDOG=1')).toBe(1);
+  await until(() => count('READY=1') === 1 && count('WATCHDOG=1') > 1 && count('BARRIER=1') >= 3);
+  // One at the start, and one while alive.
+  expect(count('WATCHDOG=1')).toBe(2);
 
   stop();
   expect(vi.getTimerCount()).toBe(0);
