@@ -17,8 +17,6 @@ const actionSchema = z.discriminatedUnion('action', [
   signed.extend({ action: z.literal('relearn'), target: name, restore: z.boolean().optional() }),
 ]);
 
-/** As it is typed and sent. */
-export type ActionRequest = z.input<typeof actionSchema>;
 export type Action = z.output<typeof actionSchema>;
 
 export function parseAction(request: unknown): Action {
