@@ -35,7 +35,7 @@ function checkSections(source: ConfigSource): void {
 /** Reads and checks the whole file. Throws one InputError that lists every mistake. */
 export function loadConfig(
   file: string,
-  released: Pick<Handover, 'config' | 'models'> | undefined = handover(),
+  released: Pick<Handover, 'config' | 'models' | 'trial'> | undefined = handover(),
 ): Config {
   const source = released ? new ReleasedSource(file, released) : new YamlSource(file);
   checkSections(source);
@@ -43,7 +43,9 @@ export function loadConfig(
   // A release can neither move the data folder nor change who the gateway is and whom it trusts.
   if (released?.config) {
     const { id, dataDir } = loadGateway(file);
-    gateway &&= { ...gateway, id, dataDir };
+    // Nor can one that may yet be rolled back drop readings by a limit of its own.
+    const limits = released.trial ? { maxSize: Infinity, minFree: undefined } : undefined;
+    gateway &&= { ...gateway, id, dataDir, ...limits };
   }
   const updates = released?.config ? loadUpdateSite(file) : readUpdateSite(source);
   const points = readPoints(source);

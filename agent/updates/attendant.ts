@@ -1,4 +1,4 @@
-import { HOUR, type Milliseconds, SECOND } from '../../foundation/duration.ts';
+import { MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { messageOf } from '../../foundation/errors.ts';
 import type { Log } from '../../foundation/log.ts';
 import type { Agent } from '../agent.ts';
@@ -8,8 +8,11 @@ import { changeState, readState, type UpdateState } from './state.ts';
 import { startFetching } from './transport/https.ts';
 import { workingIn } from './trial.ts';
 
-/** By then every device has been polled, and a start that was going to fail has. */
-const SETTLED_AFTER: Milliseconds = 10 * SECOND;
+const LOOK_EVERY: Milliseconds = 10 * SECOND;
+/** What worked this lately counts as working, so that a blip does not excuse a release from it. */
+const LATELY: Milliseconds = 2 * MINUTE;
+/** A release that lasts this long has started well. */
+const SETTLED_AFTER: Milliseconds = 5 * MINUTE;
 
 /**
  * The running agent's part in updates: it journals what the launcher did, and notes what works, for a later trial.
@@ -24,7 +27,7 @@ export function attendToUpdates(site: UpdateSite, agent: Agent, relaunch: () => 
     }
   };
   const { trial, deferred = [] } = handover() ?? {};
-  const { reports, staged } = readState(site);
+  const { reports, staged, working } = readState(site);
   for (const { type, message } of reports) agent.report(type, message);
   const { seq } = agent.status();
   // Forgotten only once the journal has them, so that a kill repeats a report and never loses one.
@@ -43,19 +46,27 @@ export function attendToUpdates(site: UpdateSite, agent: Agent, relaunch: () => 
   if (trial) return stop;
 
   const started = performance.now();
-  const noteWhatWorks = (): void =>
-    change((state) => {
-      const now = workingIn(agent.status());
-      // Just after a start, what has not worked yet may still.
-      const keep = (kind: keyof typeof now): string[] =>
-        performance.now() - started < SETTLED_AFTER ? [...new Set([...state.working[kind], ...now[kind]])] : now[kind];
-      state.working = { devices: keep('devices'), uplinks: keep('uplinks') };
-      state.falseStarts = 0;
-    });
+  const seenAt = {
+    devices: new Map(working.devices.map((name) => [name, started])),
+    uplinks: new Map(working.uplinks.map((name) => [name, started])),
+  };
+  let noted = JSON.stringify(working);
+  const noteWhatWorks = (): void => {
+    const now = performance.now();
+    const present = workingIn(agent.status());
+    const lately = (kind: keyof typeof seenAt): string[] => {
+      for (const name of present[kind]) seenAt[kind].set(name, now);
+      return [...seenAt[kind]].filter(([, time]) => now - time < LATELY).map(([name]) => name);
+    };
+    const works = { devices: lately('devices'), uplinks: lately('uplinks'), store: present.store };
+    if (JSON.stringify(works) !== noted) change((state) => Object.assign(state, { working: works }));
+    noted = JSON.stringify(works);
+  };
+  const noteGoodStart = (): void => change((state) => Object.assign(state, { falseStarts: 0 }));
   timers.push(
     setTimeout(noteWhatWorks, 2 * SECOND),
-    setTimeout(noteWhatWorks, SETTLED_AFTER + SECOND),
-    setInterval(noteWhatWorks, HOUR),
+    setInterval(noteWhatWorks, LOOK_EVERY),
+    setTimeout(noteGoodStart, SETTLED_AFTER),
   );
   const { url, every, ca } = site.fetching;
   const stopFetching =
@@ -67,5 +78,6 @@ export function attendToUpdates(site: UpdateSite, agent: Agent, relaunch: () => 
     stop();
     stopFetching?.();
     noteWhatWorks();
+    noteGoodStart();
   };
 }

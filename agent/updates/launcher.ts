@@ -174,13 +174,15 @@ async function soundSelection({ site, log }: Launch): Promise<Selection> {
       log.warn(`Cannot record the state of updates: ${messageOf(error)}.`);
     }
   };
+  const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+  if (state.boot !== boot && state.active.length > 0) record((now) => Object.assign(now, { boot, falseStarts: 0 }));
   for (;;) {
     const selection = await verified(site, state, state.active);
     if ('reason' in selection) record((now) => abandon(now, selection.id, selection.reason, false));
     else if (state.active.length === 0) return selection;
     else if (state.falseStarts >= MOST_FALSE_STARTS) {
       const newest = state.active[state.active.length - 1];
-      record((now) => abandon(now, newest, `it failed to start ${MOST_FALSE_STARTS} times in a row`));
+      record((now) => abandon(now, newest, `it died soon after its start, ${MOST_FALSE_STARTS} times in a row`));
     } else {
       record((now) => void now.falseStarts++);
       return selection;
@@ -195,6 +197,7 @@ async function soundSelection({ site, log }: Launch): Promise<Selection> {
 export async function launchRelease(launch: Launch): Promise<void> {
   const { site, log, isStopping } = launch;
   let unlock: (() => void) | undefined;
+  let deferred: string[] = [];
   try {
     unlock = takeLock(site, 'launcher', 1000);
     await runTrials(launch);
@@ -202,13 +205,14 @@ export async function launchRelease(launch: Launch): Promise<void> {
     if (error instanceof OperationError) throw error;
     if ((error as NodeJS.ErrnoException).code === 'SQLITE_BUSY')
       throw new OperationError(`Another agent is using ${site.dataDir}.`);
+    deferred = readState(site).staged;
     log.warn(`Staged releases must wait: ${messageOf(error)}.`);
   } finally {
     unlock?.();
   }
   if (isStopping()) return;
   const selection = await soundSelection(launch);
-  const { command, env } = handoverOf(launch, selection, { deferred: readState(site).staged });
+  const { command, env } = handoverOf(launch, selection, { deferred });
   if (!isStopping() && (selection.binary || selection.bundle))
     process.execve?.(command[0], [command[0], ...command[1]], env);
   process.env[HANDOVER_VARIABLE] = env[HANDOVER_VARIABLE];

@@ -29,10 +29,11 @@ const stateSchema = z.looseObject({
   failed: z.array(z.looseObject({ version: z.string(), reason: z.string() })).default([]),
   /** The signed heads, in base64, of the confirmed releases that changed the trusted keys. */
   rotations: names,
-  /** Starts of a release's code in a row that did not get as far as polling. */
+  /** Starts of a release's code in a row that ended early and not cleanly, in the boot `boot`: power cuts do not count. */
   falseStarts: z.number().default(0),
+  boot: z.string().optional(),
   /** What worked when the agent last looked, and so must work in a trial. */
-  working: z.object({ devices: names, uplinks: names }).prefault({}),
+  working: z.object({ devices: names, uplinks: names, store: z.boolean().default(true) }).prefault({}),
   /** Events for the next agent to journal. */
   reports: z.array(z.object({ type: z.string(), message: z.string() })).default([]),
 });

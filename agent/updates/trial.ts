@@ -14,8 +14,9 @@ const STOP_PATIENCE: Milliseconds = 5 * SECOND;
 
 type Working = UpdateState['working'];
 
-export function workingIn({ devices, uplinks }: Status): Working {
+export function workingIn({ devices, uplinks, store }: Status): Working {
   return {
+    store: !store.problem,
     devices: devices.filter(({ lastGoodTime, problem }) => lastGoodTime && !problem).map(({ name }) => name),
     uplinks: uplinks.filter(({ connected, problem }) => connected && !problem).map(({ name }) => name),
   };
@@ -37,6 +38,7 @@ function lacking(
 /** The trial's own `update.started` event is in each backlog at first, so a backlog that never shrinks is a broken uplink. */
 function faultIn(status: Status, before: Working, longestBacklogs: ReadonlyMap<string, number>): string | undefined {
   if (status.isPolling === false || status.devices.every(({ polls }) => polls === 0)) return 'it does not poll';
+  if (before.store && status.store?.problem) return `it does not store readings (${status.store.problem})`;
   const devices = status.devices.map(({ name, lastGoodTime, problem }) => ({
     name,
     fault: problem ?? (lastGoodTime ? undefined : 'no good reading'),

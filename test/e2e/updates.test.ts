@@ -234,3 +234,13 @@ test('a kill at any step of an update leaves the old or the new version running,
     expect((await gateway.readings()).slice(0, before.readings.length)).toEqual(before.readings);
   }
 }, 180_000);
+
+test('a confirmed release that keeps dying gives way to the installed program', async () => {
+  const gateway = await site();
+  const load = `require('node:module').createRequire(${JSON.stringify(realBundle())})(${JSON.stringify(realBundle())});`;
+  const code = `if (JSON.parse(process.env.PICKET_RELEASE).trial) ${load} else process.exitCode = 9;`;
+  await gateway.apply('1.0.0', '--bundle', gateway.write('code.cjs', code));
+  for (let start = 0; start < 5; start++) expect((await gateway.run('run')).code).toBe(9);
+  await gateway.start(({ version }) => version !== '1.0.0');
+  expect(await gateway.updates()).toMatchObject({ failed: ['1.0.0'] });
+}, 60_000);

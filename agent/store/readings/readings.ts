@@ -87,7 +87,7 @@ export class Readings implements Pending {
 
   /** Drops the oldest readings now. False if nothing can go. */
   makeRoom(): boolean {
-    return this.#retention.drop();
+    return this.#retention.makeRoom();
   }
 
   health(): { dropped: Losses; problem?: string } {

@@ -52,19 +52,35 @@ export class Retention {
   /** Does one short piece of work if the store is too large. False when there is none to do. */
   step(): boolean {
     const { database } = this.#tables;
-    const pragma = (name: string): number => database.pragma(name, { simple: true }) as number;
     const allowed = this.#allowed();
-    const size = pragma('page_count') * pragma('page_size');
-    const spare = pragma('freelist_count') * pragma('page_size');
-    if (size - spare > allowed && this.drop(allowed)) return true;
+    const { size, spare } = this.#sizes();
+    if (size - spare > allowed && this.#drop(allowed)) return true;
     // Spare pages are used again soon. Giving them back rewrites others, so it is only for a limit that has shrunk.
     if (spare === 0 || size <= allowed + MOST_SPARE) return false;
     database.exec(`PRAGMA incremental_vacuum(${PAGES_RELEASED_AT_ONCE})`);
-    return pragma('page_count') * pragma('page_size') < size;
+    return this.#sizes().size < size;
+  }
+
+  /** For a disk that is full: gives it some space back, unless only the last days are left. */
+  makeRoom(): boolean {
+    const { size, spare } = this.#sizes();
+    const hasDropped = spare === 0 && size > this.#leastSize() && this.#drop(this.#allowed());
+    this.#tables.database.exec(`PRAGMA incremental_vacuum(${PAGES_RELEASED_AT_ONCE})`);
+    return hasDropped || spare > 0;
+  }
+
+  #sizes(): { size: Bytes; spare: Bytes } {
+    const pragma = (name: string): number => this.#tables.database.pragma(name, { simple: true }) as number;
+    return { size: pragma('page_count') * pragma('page_size'), spare: pragma('freelist_count') * pragma('page_size') };
+  }
+
+  #leastSize(): Bytes {
+    const { blocks, bsize } = statfsSync(this.#tables.database.name);
+    return Math.min(LEAST_SIZE, LEAST_SIZE_SHARE * blocks * bsize);
   }
 
   /** Drops the least valuable thing that is left. Undelivered events are never dropped. */
-  drop(allowed = this.#allowed()): boolean {
+  #drop(allowed: Bytes): boolean {
     const hasManySummaries = (this.#tables.tally('summary bytes') ?? 0) > SUMMARY_SHARE * allowed;
     return this.#tables.atomically(
       () =>
@@ -83,7 +99,7 @@ export class Retention {
     const { bavail, blocks, bsize } = statfsSync(database.name);
     const floor = this.#limits.minFree ?? Math.min(DEFAULT_FLOOR, DEFAULT_FLOOR_SHARE * blocks * bsize);
     const room = statSync(database.name).size + bavail * bsize - floor - LOG_ALLOWANCE;
-    return Math.min(cap, Math.max(room, Math.min(LEAST_SIZE, LEAST_SIZE_SHARE * blocks * bsize)));
+    return Math.min(cap, Math.max(room, this.#leastSize()));
   }
 
   #dropReadings(sparingAlarms: boolean): boolean {

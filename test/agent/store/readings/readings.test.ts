@@ -148,4 +148,9 @@ test('over the cap, old readings become summaries, those around an alarm stay, a
   expect(site.reports).toEqual([['store.dropped', expect.stringContaining('reduced to summaries')]]);
   const known = readHistory(site.reader, {}, 'readings').reduce((sum, item) => sum + (item.count?.[0] ?? 1), 0);
   expect(known).toBe(count);
+
+  // A disk that something else has filled gets the spare pages, and does not cost the last days.
+  while (site.readings.makeRoom());
+  expect(site.database.pragma('freelist_count', { simple: true })).toBe(0);
+  expect([...site.reader.frames()]).toHaveLength(times.size);
 });
