@@ -35,7 +35,7 @@ const REPLACEMENTS: [path: RegExp, contents: string][] = [
   [/\/node_modules\/debug\/src\/index\.js$/, 'module.exports = () => Object.assign(() => {}, { enabled: false });'],
   // Picket asks for no topic aliases, and uses none of serialport's parsers and mocks.
   [/\/node_modules\/lru-cache\//, 'export class LRUCache extends Map { constructor() { super(); } }'],
-  [/\/@serialport\/(parser-[\w-]+|binding-mock)\//, 'module.exports = {};'],
+  [/\/@serialport\/parser-[\w-]+\/|\/serialport-mock\.js$/, 'module.exports = {};'],
   [/\/node_modules\/graceful-fs\//, "module.exports = require('node:fs');"],
   // The package is a copy of Node's own streams, made for browsers.
   [/\/readable-stream\/lib\/ours\/index\.js$/, "module.exports = require('node:stream');"],
