@@ -42,14 +42,13 @@ export function overviewOf(site: UpdateSite): Overview {
 }
 
 /** The released configuration and models that the agent would use, for commands that should see what it sees. */
-export function releasedFor(configFile: string): Pick<Handover, 'config' | 'models'> | undefined {
+export function releasedFor(configFile: string, note = console.error): Pick<Handover, 'config' | 'models'> | undefined {
   const source = new YamlSource(configFile);
   const site = readUpdateSite(source);
   if (!site || site.keys.length === 0) return undefined;
   const state = readState(site);
   const files = filesOf(site, selectionOf(site, state, state.active));
-  if (files.config)
-    console.error(`A released configuration is in use in place of ${configFile}: see "picket update status".`);
+  if (files.config) note(`A released configuration is in use in place of ${configFile}: see "picket update status".`);
   return files;
 }
 

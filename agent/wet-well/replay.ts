@@ -5,9 +5,10 @@ import { pointsOf } from '../../models/wet-well/station.ts';
 import { Well } from '../../models/wet-well/well.ts';
 import { counted, printLines } from '../cli/output.ts';
 import { readPoints } from '../config/points.ts';
-import { YamlSource } from '../config/yaml-source.ts';
+import { ReleasedSource } from '../config/released-source.ts';
 import { openDataFile } from '../datafiles/data-file.ts';
 import { printable } from '../log.ts';
+import { releasedFor } from '../updates/overview.ts';
 import { columnsFor } from '../workbench/input-columns.ts';
 import { checkOutput, writeWhole } from '../workbench/output-file.ts';
 import { printNotes } from '../workbench/progress.ts';
@@ -60,7 +61,7 @@ function* pointLines({ name, station }: WellConfig, steps: Iterable<[Well, numbe
 export async function detectInWell(path: string, options: Options): Promise<boolean> {
   const { monitor, scores, config: configPath = 'picket.yaml' } = options;
   if (monitor === undefined || options.model !== undefined) return false;
-  const source = new YamlSource(configPath);
+  const source = new ReleasedSource(configPath, releasedFor(configPath, () => {}) ?? { models: {} });
   if (!isWell(source, monitor)) return false;
   const config = source.finish(readPoints(source).wells.find(({ name }) => name === monitor));
   const unusable = (['report', 'repair', 'when'] as const).find((option) => options[option]);

@@ -7,10 +7,11 @@ import { decodeModel, MOST_MODEL_BYTES } from '../../models/model-file.ts';
 import type { InputLabel } from '../../models/pipeline/contract.ts';
 import { readGateway } from '../config/gateway.ts';
 import { readPoints } from '../config/points.ts';
-import { YamlSource } from '../config/yaml-source.ts';
+import { ReleasedSource } from '../config/released-source.ts';
 import { modelInUse } from '../learning/learnt-files.ts';
 import { readMonitors } from '../monitors/section.ts';
 import { shippedModel } from '../shipped-models.ts';
+import { releasedFor } from '../updates/overview.ts';
 import { isWell } from '../wet-well/section.ts';
 
 export interface SubjectOptions {
@@ -44,7 +45,7 @@ export function loadSubject({ model: modelPath, monitor: name, config }: Subject
 
 /** Reads only the sections that a replay needs, because the uplinks' secrets are not at hand at a desk. */
 function loadMonitor(path: string, name: string): Subject {
-  const source = new YamlSource(path);
+  const source = new ReleasedSource(path, releasedFor(path) ?? { models: {} });
   if (isWell(source, name))
     throw new InputError(`Monitor "${name}" is a wet well, which has no model. Replay it with "picket detect".`);
   const { catalog } = readPoints(source);

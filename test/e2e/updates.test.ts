@@ -180,6 +180,8 @@ test('a model is found by its file name, and a rotated key replaces the old one'
   await gateway.run('update', 'apply', release);
   await gateway.settled(({ models }) => models['well.model'] === '1.0.0');
   await gateway.running(({ alarms }) => alarms.length === 1);
+  gateway.write('export.csv', (await gateway.readings()).join('\n'));
+  expect((await gateway.run('detect', 'export.csv', '--monitor', 'high')).stdout).toMatch(/raised/);
   expect(await gateway.apply('1.0.1', '--model', 'well.model')).toMatchObject({ code: 2 });
   expect(await gateway.apply('1.0.2', '--model', 'well.model', '--key', 'next.key')).toMatchObject({ code: 0 });
 }, 60_000);
