@@ -27,7 +27,7 @@ export function summarise(
     shadow ? 'shadow' : priority,
     inputs.join(', ') +
       (when ? ` when ${when}` : '') +
-      (learning?.learnsAtOnce ? `; learns for ${formatDuration(learning.learn)}` : ''),
+      (learning?.learnsAtOnce ? `; learns for ${formatDuration(learning.learn)}, or until it has enough rows` : ''),
   ]);
   for (const { name, priority, shadow, inputs, station } of wells) {
     const limit = station.isVariableSpeed ? '; at variable speed, pump flow and capacity cannot be told' : '';
