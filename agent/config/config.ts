@@ -16,7 +16,8 @@ export interface Config extends PointSources {
   readonly monitors: readonly MonitorConfig[];
   readonly uplinks: readonly UplinkConfig[];
   readonly modbusServer?: ModbusServerConfig;
-  readonly updates?: UpdateSite;
+  /** Only to tell whether a reload would change it. */
+  readonly updates?: Pick<UpdateSite, 'trial'> & UpdateSite['fetching'] & { readonly trustedKeys: UpdateSite['keys'] };
   readonly warnings: readonly string[];
 }
 
@@ -47,7 +48,8 @@ export function loadConfig(
     const limits = released.trial ? { maxSize: Infinity, minFree: undefined } : undefined;
     gateway &&= { ...gateway, id, dataDir, ...limits };
   }
-  const updates = released?.config ? loadUpdateSite(file) : readUpdateSite(source);
+  const site = released?.config ? loadUpdateSite(file) : readUpdateSite(source);
+  const updates = site && { trustedKeys: site.keys, trial: site.trial, ...site.fetching };
   const points = readPoints(source);
   const monitors = readMonitors(source, points.catalog);
   const uplinks = readUplinks(source);
