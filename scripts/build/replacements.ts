@@ -40,7 +40,25 @@ const REPLACEMENTS: [path: RegExp, contents: string][] = [
   // The package is a copy of Node's own streams, made for browsers.
   [/\/readable-stream\/lib\/ours\/index\.js$/, "module.exports = require('node:stream');"],
   [/\/zod\/v4\/locales\/index\.js$/, "export { default as en } from 'zod/v4/locales/en.js';"],
+  // Only the reference page is made from JSON Schema, and it is made from the source.
+  [/\/zod\/v4\/core\/json-schema-processors\.js$/, 'module.exports = {};'],
+  [/\/zod\/v4\/core\/to-json-schema\.js$/, 'exports.createStandardJSONSchemaMethod = () => {};'],
+  [/\/@serialport\/bindings-cpp\/dist\/(darwin|win32)\.js$/, 'module.exports = {};'],
+  // Sparkplug's 64-bit fields are written from numbers, and none is read.
+  [/\/node_modules\/long\//, 'module.exports = null;'],
+  // Its sources, unlike its build, let esbuild drop what is unused.
+  [/\/ml-matrix\/matrix\.mjs$/, "export * from './node_modules/ml-matrix/src/index.js';"],
 ];
+
+/** A key's description, with one plain string as its argument. Only the reference page shows it. */
+const DESCRIPTION = /\.describe\(\s*(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"),?\s*\)/g;
+
+/** esbuild drops the unused part of zod only when it is imported as a namespace. */
+function trimSchemas(source: string): string {
+  const zodImport = "import { z } from 'zod'";
+  if (!source.includes(zodImport)) return source;
+  return source.replace(zodImport, "import * as z from 'zod'").replace(DESCRIPTION, '');
+}
 
 export const replaceModules: Plugin = {
   name: 'replace-modules',
@@ -48,9 +66,8 @@ export const replaceModules: Plugin = {
     for (const [filter, contents] of REPLACEMENTS) {
       build.onLoad({ filter }, () => ({ contents, resolveDir: ROOT }));
     }
-    // esbuild drops the unused part of zod only when it is imported as a namespace.
     build.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace("import { z } from 'zod'", "import * as z from 'zod'"),
+      contents: trimSchemas(readFileSync(path, 'utf8')),
       loader: 'ts',
     }));
   },
