@@ -1,4 +1,4 @@
-import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { createPrivateKey, createPublicKey, generateKeyPairSync, hash, type KeyObject } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { InputError } from '../../foundation/errors.ts';
 import { readUserFile } from '../../foundation/files.ts';
@@ -34,3 +34,6 @@ export function readPublicKey(path: string): PublicKey {
     .export({ type: 'spki', format: 'der' })
     .toString('base64');
 }
+
+/** How the journal names a key. */
+export const fingerprintOf = (key: PublicKey): string => hash('sha256', Buffer.from(key, 'base64')).slice(0, 16);

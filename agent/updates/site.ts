@@ -9,6 +9,10 @@ import { fetchKeys } from './transport/keys.ts';
 
 export const updatesSchema = z.strictObject({
   trustedKeys: z.array(z.string()).default([]).describe('Public key files. With none, updates are off.'),
+  operatorKeys: z
+    .array(z.string())
+    .default([])
+    .describe('Public key files that may ack, shelve, set maintenance and relearn from the office, and no more.'),
   trial: duration(SECOND, DAY).prefault('10m').describe('How long a new release must work before it is confirmed.'),
   ...fetchKeys,
 });
@@ -19,6 +23,7 @@ export interface UpdateSite {
   readonly dataDir: string;
   readonly folder: string;
   readonly keys: readonly PublicKey[];
+  readonly operatorKeys?: readonly PublicKey[];
   readonly trial: Milliseconds;
   readonly fetching: { readonly url?: string; readonly every: Milliseconds; readonly ca?: Buffer };
 }
@@ -27,10 +32,13 @@ export function readUpdateSite(source: ConfigSource): UpdateSite | undefined {
   const gateway = readGateway(source);
   const settings = source.read(['updates'], updatesSchema.prefault({}));
   if (!settings) return undefined;
-  const { trustedKeys, trial, url, every, ca } = settings;
-  const keys = trustedKeys.flatMap(
-    (file, index) => source.attempt(['updates', 'trustedKeys', index], () => readPublicKey(source.locate(file))) ?? [],
-  );
+  const { trial, url, every, ca } = settings;
+  const readKeys = (list: 'trustedKeys' | 'operatorKeys'): PublicKey[] =>
+    settings[list].flatMap(
+      (file, index) => source.attempt(['updates', list, index], () => readPublicKey(source.locate(file))) ?? [],
+    );
+  const keys = readKeys('trustedKeys');
+  const operatorKeys = readKeys('operatorKeys');
   const fetching = { url, every, ca: ca === undefined ? undefined : source.file(['updates', 'ca'], ca) };
   return (
     gateway && {
@@ -38,6 +46,7 @@ export function readUpdateSite(source: ConfigSource): UpdateSite | undefined {
       dataDir: gateway.dataDir,
       folder: join(gateway.dataDir, 'updates'),
       keys,
+      operatorKeys,
       trial,
       fetching,
     }
