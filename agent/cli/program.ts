@@ -7,6 +7,7 @@ import { addDiscords } from './commands/discords.ts';
 import { addEvaluate } from './commands/evaluate.ts';
 import { addEvents } from './commands/events.ts';
 import { addExport } from './commands/export.ts';
+import { addFleet } from './commands/fleet.ts';
 import { addInit } from './commands/init.ts';
 import { addInspect } from './commands/inspect.ts';
 import { addInstall } from './commands/install.ts';
@@ -54,6 +55,7 @@ export function createProgram(): Command {
     addInstall,
     addRelease,
     addUpdate,
+    addFleet,
     addLearn,
   ])
     add(program);

@@ -57,7 +57,7 @@ export function readTls(source: ConfigSource, path: Path, names: TlsFiles, secur
 }
 
 /** PEM, or the DER that Windows exports. */
-function certificatesIn(bytes: Buffer, name: string): X509Certificate[] {
+export function certificatesIn(bytes: Buffer, name: string): X509Certificate[] {
   const crypto = process.getBuiltinModule('node:crypto');
   try {
     return (bytes.toString().match(PEM_CERTIFICATE) ?? [bytes]).map((one) => new crypto.X509Certificate(one));
@@ -66,7 +66,7 @@ function certificatesIn(bytes: Buffer, name: string): X509Certificate[] {
   }
 }
 
-function privateKeyIn(bytes: Buffer, name: string): KeyObject {
+export function privateKeyIn(bytes: Buffer, name: string): KeyObject {
   if (bytes.includes('ENCRYPTED')) {
     throw new InputError(`${name} needs a passphrase. Remove it with "openssl pkey -in ${name} -out plain.key".`);
   }

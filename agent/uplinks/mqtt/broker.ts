@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Bytes } from '../../../foundation/byte-size.ts';
 import { duration, HOUR, MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import type { ConfigSource, Path } from '../../config/source.ts';
 import { readTls, type TlsFiles, tlsShape } from '../tls.ts';
@@ -51,6 +52,8 @@ export interface Broker {
   readonly clientId?: string;
   readonly keepalive: Milliseconds;
   readonly timeout: Milliseconds;
+  /** The largest message to take, where that is more than a gateway does. */
+  readonly mostIncoming?: Bytes;
 }
 
 /** Whether each scheme means TLS. `tcp` and `ssl` are how the Paho clients spell them. */

@@ -6,7 +6,7 @@ import type { Outcome } from '../channel.ts';
 import type { Broker } from './broker.ts';
 import { blamesSize, causeOfDisconnect, causeOfError } from './causes.ts';
 import { openSocket } from './socket.ts';
-import { covers } from './topic-filter.ts';
+import { type Listener, Listeners } from './listeners.ts';
 
 export interface Message {
   readonly topic: string;
@@ -15,8 +15,6 @@ export interface Message {
   readonly qos?: 0 | 1;
   readonly retain?: boolean;
 }
-
-export type Listener = (payload: Buffer, topic: string, retained: boolean) => void;
 
 export interface SessionEvents {
   opened(): void;
@@ -52,6 +50,7 @@ export class Session {
   readonly #unanswered = new Set<Request>();
   /** Pings have no ids, so the keepalive's own stand in this line too. */
   readonly #pings: (Answer | undefined)[] = [];
+  readonly #listeners = new Listeners();
   #receiveMaximum = 0;
   #counted = { sent: 0, received: 0 };
   #silence: NodeJS.Timeout | undefined;
@@ -61,6 +60,7 @@ export class Session {
     this.#broker = broker;
     this.#events = events;
     const { stream, wire } = openSocket(broker);
+    const { mostIncoming = MOST_INCOMING } = broker;
     this.#wire = wire;
     this.#client = new MqttClient(() => stream, {
       protocolVersion: broker.protocol === '3.1.1' ? 4 : 5,
@@ -70,7 +70,7 @@ export class Session {
       password: broker.password,
       keepalive: Math.round(broker.keepalive / SECOND),
       will: will && { qos: 1, ...will },
-      properties: { maximumPacketSize: MOST_INCOMING },
+      properties: { maximumPacketSize: mostIncoming },
       reconnectPeriod: 0,
       resubscribe: false,
       // Our own timer comes first.
@@ -90,7 +90,7 @@ export class Session {
     let unparsed: Bytes = 0;
     stream.on('data', ({ length }) => {
       unparsed += length;
-      if (unparsed <= 2 * MOST_INCOMING) return;
+      if (unparsed <= 2 * mostIncoming) return;
       this.wasFlooded = true;
       this.abandon('it passed on an oversized message');
     });
@@ -98,6 +98,9 @@ export class Session {
       unparsed = 0;
       this.#countBytes();
       if (cmd === 'pingresp') this.#pings.shift()?.();
+    });
+    this.#client.on('message', (topic, payload, { retain }) => {
+      if (!this.#ended) this.#listeners.tell(payload, topic, retain);
     });
     this.#client.on('error', (error) => this.#fail(causeOfError(error), true));
     this.#client.on('disconnect', (packet) => this.#fail(causeOfDisconnect(packet.reasonCode ?? 0), true));
@@ -117,12 +120,16 @@ export class Session {
     return this.#request((answer) => this.#client.publish(topic, payload, { qos, retain }, answer));
   }
 
-  /** Subscribes at QoS 1 for the rest of this session, and resolves with the broker's answer. */
-  subscribe(filter: string, listener: Listener): Promise<Outcome> {
-    this.#client.on('message', (topic, payload, { retain }) => {
-      if (!this.#ended && covers(filter, topic)) listener(payload, topic, retain);
-    });
-    return this.#request((answer) => this.#client.subscribe(filter, { qos: 1 }, answer));
+  /** Resolves with the broker's answer. Subscribing again replaces the listener, and brings retained messages again. */
+  subscribe(filter: string, listener: Listener, qos: 0 | 1 = 1): Promise<Outcome> {
+    this.#listeners.set(filter, listener);
+    return this.#request((answer) => this.#client.subscribe(filter, { qos }, answer));
+  }
+
+  /** The listener hears nothing from this moment. */
+  unsubscribe(filter: string): Promise<Outcome> {
+    this.#listeners.delete(filter);
+    return this.#request((answer) => this.#client.unsubscribe(filter, answer));
   }
 
   /** A ping. Once it is `acknowledged`, the broker has read everything that was sent before it. */

@@ -1,0 +1,55 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+
+/** How the office reaches its broker. `ca`, `cert` and `certKey` name files. */
+export interface BrokerOptions {
+  readonly url: string;
+  readonly username?: string;
+  /** By default PICKET_PASSWORD. It is no option, because anyone on the machine can read a command line. */
+  readonly password?: string;
+  readonly ca?: string;
+  readonly cert?: string;
+  readonly certKey?: string;
+  readonly protocol?: '5' | '3.1.1';
+}
+
+export function withBrokerOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--url <url>', 'the broker: mqtt://host or mqtts://host').env('PICKET_URL').makeOptionMandatory(),
+    )
+    .addOption(
+      new Option('--username <name>', 'the login; its password is read from PICKET_PASSWORD').env('PICKET_USERNAME'),
+    )
+    .option('--ca <file>', "the broker's certificate authority")
+    .option('--cert <file>', 'a client certificate')
+    .option('--cert-key <file>', "the client certificate's key, if it is in another file")
+    .addOption(new Option('--protocol <version>', 'the MQTT version').choices(['5', '3.1.1']).default('5'));
+}
+
+/** Gives `sites?: string[]`. It may be repeated. */
+export function sitesOption(): Option {
+  return new Option('--sites <ids>', 'only these gateways, such as a,b,ps-*').argParser(
+    (text: string, earlier: string[] = []) => {
+      const patterns = text.split(/[\s,;]+/).filter(Boolean);
+      // An empty shell variable must not come to mean the whole fleet.
+      if (patterns.length === 0) throw new InvalidArgumentError('Name at least one gateway.');
+      return [...earlier, ...patterns];
+    },
+  );
+}
+
+/** `*` stands for any characters. Without patterns, every site matches. */
+export function matchesSites(patterns: readonly string[] | undefined, id: string): boolean {
+  return patterns?.some((pattern) => (pattern.includes('*') ? fits(pattern.split('*'), id) : pattern === id)) ?? true;
+}
+
+function fits([first, ...pieces]: string[], id: string): boolean {
+  if (!id.startsWith(first)) return false;
+  let end = first.length;
+  for (const piece of pieces.slice(0, -1)) {
+    const start = id.indexOf(piece, end);
+    if (start < 0) return false;
+    end = start + piece.length;
+  }
+  return id.slice(end).endsWith(pieces[pieces.length - 1]);
+}

@@ -1,0 +1,25 @@
+import type { Config } from '../config/config.ts';
+import type { Status } from '../status/status.ts';
+import type { Journal } from '../store/journal.ts';
+import type { UpdateReceiver } from '../uplinks/uplink.ts';
+import type { RequestHandlers } from './requests.ts';
+
+/** What a request from the office may use. */
+export interface RemoteParts {
+  config(): Config;
+  status(): Status;
+  /** Does what `picket ack` and its kin ask, and says what was done. */
+  operate(request: unknown): string;
+  /** Journals an event. */
+  report(type: string, message: string): void;
+  readonly journal: Journal;
+  /** Absent when updates are off. */
+  readonly updates?: UpdateReceiver;
+}
+
+/** The requests by name, made once for an agent. Each loads its code when first asked. An uplink adds `ping`. */
+export function remoteHandlers(parts: RemoteParts): RequestHandlers {
+  return {
+    // One line for each request.
+  };
+}

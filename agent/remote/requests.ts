@@ -1,0 +1,21 @@
+export interface RequestContext {
+  /** The name of the uplink that the request came over. */
+  readonly uplink: string;
+}
+
+/**
+ * `fields` is the request without `id` and `request`, and is untrusted. The result must fit in 200 KB of JSON.
+ * The message of an InputError or an OperationError goes to the sender.
+ */
+export type RequestHandler = (fields: unknown, context: RequestContext) => unknown | Promise<unknown>;
+export type RequestHandlers = Record<string, RequestHandler>;
+
+/** Undefined for anything but a JSON object. */
+export function parseObject(payload: Buffer): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(payload.toString());
+    return value && typeof value === 'object' && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
