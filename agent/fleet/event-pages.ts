@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { OperationError } from '../../foundation/errors.ts';
+import { type Event, PRIORITIES } from '../alarms/event.ts';
+import type { Range } from './journal-order.ts';
+import type { Office } from './office.ts';
+
+const text = z.string().optional();
+
+/** Fields that it does not name pass through, as those of a newer gateway must. */
+export const eventSchema = z.looseObject({
+  id: z.string().max(100),
+  gateway: text,
+  journal: z.string().max(100),
+  seq: z.int().positive(),
+  time: z.string(),
+  type: z.string(),
+  message: z.string().default(''),
+  alarm: text,
+  monitor: text,
+  priority: z.enum(PRIORITIES).optional().catch('high'),
+  held: text,
+}) as unknown as z.ZodType<Event>;
+
+const pageSchema = z.object({
+  events: z.array(eventSchema),
+  /** The page accounts for every event up to here: one that it lacks is no longer stored. */
+  through: z.int().nonnegative(),
+  /** The journal's newest event. Absent if the gateway no longer has that journal. */
+  last: z.int().nonnegative().optional(),
+  /** The journal before it, if that is still stored. */
+  previous: text,
+});
+export type EventPage = z.infer<typeof pageSchema>;
+
+/** The first page of a range of a gateway's stored events. */
+export async function askEvents(office: Office, gateway: string, journal: string, range: Range): Promise<EventPage> {
+  const [from, to] = range;
+  const page = pageSchema.safeParse(await office.ask(gateway, 'resend', { journal, from, to })).data;
+  if (!page) throw new OperationError(`${gateway} answered with something other than events.`);
+  const through = Math.min(page.through, to);
+  const asked = page.events.filter((event) => event.journal === journal && event.seq >= from && event.seq <= through);
+  return { ...page, through, events: asked.map((event) => ({ ...event, gateway })) };
+}

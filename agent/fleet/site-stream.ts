@@ -1,0 +1,182 @@
+import { MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts';
+import { messageOf } from '../../foundation/errors.ts';
+import type { Event } from '../alarms/event.ts';
+import type { EventPage } from './event-pages.ts';
+import { JournalOrder, type Position, type Range } from './journal-order.ts';
+import type { Site } from './sites.ts';
+
+/** The longest that an event waits for earlier ones. */
+const HOLD: Milliseconds = 5 * SECOND;
+/** A status runs ahead of its events, so they are asked for only once none has come for this long. */
+const QUIET: Milliseconds = 2 * SECOND;
+const LONGEST_RETRY: Milliseconds = 10 * MINUTE;
+const MOST_HELD = 1000;
+const MOST_JOURNALS = 8;
+const REMEMBERED_IDS = 200;
+/** A site that first appears with no more delivered events than this is new, and is followed from its first. */
+const NEW_SITE_EVENTS = 100;
+
+export interface SiteStreamParts {
+  /** Oldest journal first. Updated in place. */
+  readonly positions: Position[];
+  /** It was not there when the office first looked. */
+  readonly isNew: boolean;
+  readonly now: () => Milliseconds;
+  readonly ask: (journal: string, range: Range) => Promise<EventPage>;
+  readonly onEvent: (event: Event, late: boolean) => void;
+  readonly onNotice: (message: string) => void;
+}
+
+const named = ([from, to]: Range): string => (from === to ? `event #${from}` : `events #${from} to #${to}`);
+
+/** One gateway's events through all its journals: when to wait, when to ask, and when to go on without. */
+export class SiteStream {
+  readonly #parts: SiteStreamParts;
+  readonly #orders: JournalOrder[];
+  /** An event may come again under another journal id, after trouble with the gateway's disk. */
+  readonly #ids = new Set<string>();
+  #site: Site | undefined;
+  #heldSince: Milliseconds | undefined;
+  #quietSince: Milliseconds;
+  #retryAt: Milliseconds = 0;
+  #retryWait: Milliseconds = SECOND;
+  #isAsking = false;
+  #excuse = '';
+
+  constructor(parts: SiteStreamParts) {
+    this.#parts = parts;
+    this.#orders = parts.positions.map((position) => this.#orderFrom(position));
+    this.#quietSince = parts.now();
+  }
+
+  hear(site: Site): void {
+    const { journal, seq, online, backlog } = site;
+    if (online && !this.#site?.online) this.retry();
+    if (!this.#next()) this.#quietSince = this.#parts.now();
+    this.#site = site;
+    if (journal === undefined || seq === undefined) return;
+    const delivered = Math.max(0, seq - (backlog?.events ?? 0));
+    const start = this.#parts.isNew ? (delivered > NEW_SITE_EVENTS ? delivered : 0) : seq;
+    this.#order(journal, this.#orders.length === 0 ? start : undefined).newest = seq;
+  }
+
+  accept(event: Event): void {
+    const isFirst = this.#orders.every(({ position }) => position.guessed);
+    const order = this.#order(event.journal, isFirst ? event.seq - 1 : undefined);
+    const before = order.position.seq;
+    order.accept(event);
+    if (order.position.seq !== before) this.#quietSince = this.#parts.now();
+    if (order.held > MOST_HELD) order.release();
+  }
+
+  /** The link is back, so an ask that failed may now succeed. */
+  retry(): void {
+    this.#retryAt = 0;
+    this.#retryWait = SECOND;
+  }
+
+  release(): void {
+    for (const order of this.#orders) order.release();
+  }
+
+  /** Call it a few times a second. */
+  tick(mayAsk: boolean): void {
+    const now = this.#parts.now();
+    const next = this.#next();
+    const isHolding = this.#orders.some(({ held }) => held > 0);
+    this.#heldSince = isHolding ? (this.#heldSince ?? now) : undefined;
+    if (!next) {
+      this.#excuse = '';
+      return;
+    }
+    const [order, range] = next;
+    const isDue = isHolding || order.position.missing.length > 0 || now - this.#quietSince >= QUIET;
+    const obstacle = this.#obstacle();
+    if (isDue && obstacle) this.#explain(order, obstacle);
+    if (isDue && !obstacle && mayAsk && !this.#isAsking && now >= this.#retryAt) void this.#ask(order, range);
+    if (!isHolding || (!obstacle && now - (this.#heldSince ?? now) < HOLD)) return;
+    if (!obstacle) this.#explain(order, 'Going on meanwhile; what the gateway resends will come out of order.');
+    this.release();
+    this.#heldSince = undefined;
+  }
+
+  #next(): [JournalOrder, Range] | undefined {
+    for (const order of this.#orders) {
+      const { unfinished, seq } = order.position;
+      const range = order.wanted ?? (unfinished && !this.#obstacle() && [seq + 1, Number.MAX_SAFE_INTEGER]);
+      if (range) return [order, range as Range];
+    }
+    return undefined;
+  }
+
+  #obstacle(): string | undefined {
+    const site = this.#site;
+    if (site && !site.online) return 'The gateway is offline, and will be asked when it is back.';
+    if (site && !site.heartbeat) return 'The gateway is too old to resend. Update it, or run `picket events` there.';
+    return undefined;
+  }
+
+  /** Says each thing once for a gap. */
+  #explain(order: JournalOrder, reason: string): void {
+    const { missing, seq } = order.position;
+    const range = order.gap ?? missing.at(-1);
+    const excuse = `${range?.[0] ?? seq} ${reason}`;
+    if (range && excuse !== this.#excuse) this.#parts.onNotice(`${named(range)} did not arrive. ${reason}`);
+    this.#excuse = excuse;
+  }
+
+  async #ask(order: JournalOrder, range: Range): Promise<void> {
+    const { position } = order;
+    const isOpenEnded = !order.wanted;
+    this.#isAsking = true;
+    try {
+      const { events, through, last } = await this.#parts.ask(position.journal, range);
+      if (last !== undefined && through < range[0] && !isOpenEnded) throw new Error('The gateway has no such event.');
+      for (const event of events) {
+        order.giveUp([range[0], event.seq - 1]);
+        order.accept(event);
+      }
+      if (last !== undefined) order.giveUp([range[0], through]);
+      else if (!isOpenEnded) order.giveUp(range);
+      if (isOpenEnded && (last === undefined || through >= last || through < range[0])) position.unfinished = undefined;
+      this.retry();
+    } catch (error) {
+      this.#explain(order, `${messageOf(error)} It will be asked again.`);
+      this.#retryAt = this.#parts.now() + this.#retryWait;
+      this.#retryWait = Math.min(2 * this.#retryWait, LONGEST_RETRY);
+    }
+    this.#isAsking = false;
+  }
+
+  /** A journal that is not known yet starts after `guess`, or else at its beginning. */
+  #order(journal: string, guess: number | undefined): JournalOrder {
+    const { positions, onNotice } = this.#parts;
+    const known = this.#orders.find(({ position }) => position.journal === journal);
+    if (known) return known;
+    if (guess === undefined) {
+      onNotice('a new journal begins, so numbers start again. Its database was replaced or could not be written.');
+      this.release();
+      positions[positions.length - 1].unfinished = true;
+    }
+    const position: Position = { journal, seq: guess ?? 0, missing: [], guessed: guess !== undefined || undefined };
+    const order = this.#orderFrom(position);
+    positions.push(position);
+    if (this.#orders.push(order) > MOST_JOURNALS) {
+      this.#orders.shift()?.release();
+      positions.shift();
+    }
+    return order;
+  }
+
+  #orderFrom(position: Position): JournalOrder {
+    const ids = this.#ids;
+    return new JournalOrder(position, {
+      onLost: (range) => this.#parts.onNotice(`${named(range)} cannot be recovered: no longer stored.`),
+      onEvent: (event, late) => {
+        if (ids.has(event.id)) return;
+        if (ids.add(event.id).size > REMEMBERED_IDS) ids.delete(ids.values().next().value as string);
+        this.#parts.onEvent(event, late);
+      },
+    });
+  }
+}
