@@ -33,6 +33,8 @@ export const manifestSchema = z.object({
   /** Public keys, in base64, to trust and to stop trusting once it is confirmed. */
   trust: z.array(z.string()).default([]),
   revoke: z.array(z.string()).default([]),
+  /** The fingerprint of the installed file that its configuration may replace. Launchers that do not know it ignore it. */
+  installedConfig: z.string().optional(),
   parts: z.array(partSchema),
 });
 
