@@ -1,7 +1,15 @@
 import type { Command } from 'commander';
+import { addFleetEvents } from './fleet/events.ts';
+import { addFleetForget } from './fleet/forget.ts';
+import { addFleetStatus } from './fleet/status.ts';
+import { addWatch } from './fleet/watch.ts';
 
 const COMMANDS: readonly ((fleet: Command) => void)[] = [
   // In the order of the help.
+  addFleetStatus,
+  addFleetEvents,
+  addFleetForget,
+  addWatch,
 ];
 
 export function addFleet(program: Command): void {

@@ -16,8 +16,8 @@ export function bodyOf(
   event: Event,
   now: Pick<Presence, 'time' | 'alarms'>,
   { body, contentType }: Pick<WebhookConfig, 'body' | 'contentType'>,
+  age: Milliseconds = Date.parse(now.time) - Date.parse(event.time),
 ): string {
-  const age = Date.parse(now.time) - Date.parse(event.time);
   const late = age >= LATE_AFTER;
   const standing = now.alarms.find(({ monitor }) => monitor === event.monitor);
   const clearedSince = event.type === 'alarm.raised' ? standing?.alarm !== event.alarm : undefined;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { choice } from '../../../foundation/choice.ts';
 import { duration, MINUTE } from '../../../foundation/duration.ts';
 import { PRIORITIES, type Priority } from '../../alarms/event.ts';
-import type { ConfigSource } from '../../config/source.ts';
+import type { ConfigSource, Path } from '../../config/source.ts';
 import { readTls, tlsShape } from '../tls.ts';
 import type { Receiver } from './sender.ts';
 import { CONTENT_TYPES, checkTemplate, FIELDS } from './template.ts';
@@ -73,14 +73,20 @@ export interface WebhookConfig extends Receiver {
   readonly body?: string;
 }
 
-export function readWebhook(source: ConfigSource, name: string): WebhookConfig | undefined {
-  const path = ['uplinks', name];
+export function readWebhook(
+  source: ConfigSource,
+  name: string,
+  path: Path = ['uplinks', name],
+): WebhookConfig | undefined {
   const settings = source.read(path, webhookSchema);
   if (!settings) return undefined;
   const { url, allowHttp, headers, body, contentType } = settings;
   if (url.protocol === 'http:' && !allowHttp && !LOOPBACK.test(url.hostname)) {
     const advice = 'Use https://, or set "allowHttp: true" on a network that you trust.';
-    source.reject([...path, 'url'], `Uplink "${name}" would send alarms and tokens unencrypted. ${advice}`);
+    source.reject(
+      [...path, 'url'],
+      `${path.length > 0 ? `Uplink "${name}"` : 'The webhook'} would send alarms and tokens unencrypted. ${advice}`,
+    );
   }
   for (const [header, value] of Object.entries(headers)) {
     const reject = (message: string): void => source.reject([...path, 'headers', header], message);

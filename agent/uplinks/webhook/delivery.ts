@@ -22,7 +22,8 @@ export interface SetAside {
 export interface DeliveryParts {
   readonly events: EventQueue;
   readonly wanted: (event: Event) => boolean;
-  readonly send: (event: Event) => Promise<Answer>;
+  /** `position` is the event's place in the queue, which need not be its `seq`. */
+  readonly send: (event: Event, position: number) => Promise<Answer>;
   readonly onSetAside: (setAside: SetAside) => void;
 }
 
@@ -50,7 +51,7 @@ export class WebhookDelivery {
     while (true) {
       const next = await this.#nextWanted(events.delivered(), events.acknowledge.bind(events));
       if (!next) return this.#offerAgain();
-      const answer = await send(next);
+      const answer = await send(next.event, next.seq);
       if (answer.kind === 'accepted') events.acknowledge(next.seq);
       else if (answer.kind !== 'refused' || ++this.#refusals < REFUSALS_TO_LOOK_PAST) return answer;
       else {
@@ -63,13 +64,13 @@ export class WebhookDelivery {
     }
   }
 
-  async #nextWanted(after: number, onSkip?: (seq: number) => void): Promise<Event | undefined> {
+  async #nextWanted(after: number, onSkip?: (seq: number) => void): Promise<{ seq: number; event: Event } | undefined> {
     const { events, wanted } = this.#parts;
     let batch: JournalEntry[] = events.after(after, 1);
     while (batch.length > 0) {
       for (const { seq, body } of batch) {
         const event: Event = JSON.parse(body);
-        if (wanted(event)) return event;
+        if (wanted(event)) return { seq, event };
         onSkip?.(seq);
       }
       // A long run of filtered events must not hold up polling.
@@ -83,7 +84,7 @@ export class WebhookDelivery {
     for (let looks = 0; looks < LOOKS_PER_ROUND && this.#alsoRefused.length < MOST_SET_ASIDE; looks++) {
       const later = await this.#nextWanted(Math.max(refused, this.#lookedTo));
       if (!later) break;
-      const answer = await this.#parts.send(later);
+      const answer = await this.#parts.send(later.event, later.seq);
       if (answer.kind === 'accepted') {
         this.#keep([...this.setAside.waiting, refused, ...this.#alsoRefused], 0);
         this.#parts.events.acknowledge(later.seq);
@@ -106,7 +107,7 @@ export class WebhookDelivery {
       if (events.after(events.delivered(), 1).length > 0) return undefined;
       const [entry] = events.after(seq - 1, 1);
       const event: Event | undefined = entry?.seq === seq ? JSON.parse(entry.body) : undefined;
-      const answer = event && wanted(event) ? await send(event) : undefined;
+      const answer = event && wanted(event) ? await send(event, seq) : undefined;
       if (answer?.kind === 'refused') continue;
       if (answer && answer.kind !== 'accepted') return answer;
       const others = this.setAside.waiting.filter((other) => other !== seq);

@@ -1,115 +1,31 @@
-import type { Milliseconds } from '../../../foundation/duration.ts';
-import { messageOf } from '../../../foundation/errors.ts';
-import type { Event } from '../../alarms/event.ts';
-import { retryDelay } from '../back-off.ts';
 import { labelled } from '../labelled-log.ts';
 import { Meter } from '../meter.ts';
-import { Trouble } from '../trouble.ts';
 import type { Uplink, UplinkParts } from '../uplink.ts';
 import { bodyOf, passes } from './body.ts';
 import type { WebhookConfig } from './config.ts';
-import { type Failure, OFFER_AGAIN_AFTER, type SetAside, WebhookDelivery } from './delivery.ts';
-import { type Answer, post } from './sender.ts';
-
-const STOP_PATIENCE: Milliseconds = 1500;
-const MOST_LISTED = 5;
+import type { SetAside } from './delivery.ts';
+import { startForwarding } from './forwarding.ts';
 
 export function startWebhookUplink(config: WebhookConfig, parts: UplinkParts): Uplink {
   const { events, states } = parts;
-  const log = labelled(parts.log, `Uplink "${config.name}": `);
-  const trouble = new Trouble(log);
   const meter = new Meter(config, parts);
-  const abort = new AbortController();
-  let connected = true;
-  let stopped = false;
-  let failingSince: number | undefined;
-  let sending: Promise<void> | undefined;
-  let wokenMeanwhile = false;
-  let timer: NodeJS.Timeout | undefined;
-
-  async function send(event: Event): Promise<Answer> {
-    if (stopped) return { kind: 'busy', reason: 'the agent is stopping' };
-    const message = { id: event.id, body: bodyOf(event, parts.presence(), config) };
-    const answer = await post(config, message, { signal: abort.signal, onBytes: meter.count.bind(meter) });
-    connected = answer.kind !== 'unreachable';
-    if (answer.kind === 'accepted') {
-      failingSince = undefined;
-      trouble.recover('Events are being accepted again.');
-      trouble.forget();
-    }
-    return answer;
-  }
-
   // The numbers mean nothing in another journal.
   const stateName = `webhook ${config.name} ${parts.presence().journal}`;
-  let saved = states.load(stateName) as SetAside | undefined;
-  const onSetAside = (setAside: SetAside): void => {
-    const total = ({ waiting, abandoned }: SetAside): number => waiting.length + abandoned;
-    const problem = describeSetAside(setAside);
-    if (problem && total(setAside) >= (saved ? total(saved) : 0)) log.warn(problem);
-    if (!problem) log.info('The events that were refused have now been accepted.');
-    saved = setAside;
-    states.save(stateName, setAside);
-  };
-  const wanted = (event: Event): boolean => !event.held && passes(event, config.minPriority);
-  const delivery = new WebhookDelivery({ events, wanted, send, onSetAside }, saved);
-
-  function retryLater(problem: string, asked: Failure | undefined): void {
-    trouble.report(problem);
-    failingSince ??= performance.now();
-    const askedWait = asked?.kind === 'busy' ? (asked.wait ?? 0) : 0;
-    timer = setTimeout(start, Math.max(askedWait, retryDelay(performance.now() - failingSince)));
-  }
-
-  async function run(): Promise<void> {
-    const result = await delivery.round().catch((error) => messageOf(error));
-    sending = undefined;
-    if (stopped) return;
-    if (typeof result === 'string') retryLater(`Events cannot be read from the journal: ${result}.`, undefined);
-    else if (result) retryLater(`Events wait in the journal for ${config.url.host}: ${result.reason}.`, result);
-    else {
-      failingSince = undefined;
-      trouble.recover('No event is waiting any more.');
-      if (wokenMeanwhile) start();
-      else if (delivery.setAside.waiting.length > 0) timer = setTimeout(start, OFFER_AGAIN_AFTER);
-    }
-  }
-
-  function start(): void {
-    clearTimeout(timer);
-    wokenMeanwhile = false;
-    sending = run();
-  }
-
-  const unwatch = events.watch(() => {
-    wokenMeanwhile = true;
-    if (!sending && failingSince === undefined) start();
+  const forwarding = startForwarding(config, {
+    events,
+    wanted: (event) => !event.held && passes(event, config.minPriority),
+    body: (event) => bodyOf(event, parts.presence(), config),
+    setAside: states.load(stateName) as SetAside | undefined,
+    saveSetAside: (setAside) => states.save(stateName, setAside),
+    whereRefused: 'See "picket events".',
+    onBytes: meter.count.bind(meter),
+    log: labelled(parts.log, `Uplink "${config.name}": `),
   });
-  start();
-
   return {
-    health: () => ({
-      connected,
-      problem: trouble.current ?? describeSetAside(delivery.setAside),
-      usage: meter.usage(),
-    }),
+    health: () => ({ ...forwarding.health(), usage: meter.usage() }),
     async stop() {
-      stopped = true;
-      unwatch();
-      clearTimeout(timer);
-      const patience = setTimeout(() => abort.abort(), STOP_PATIENCE);
-      await sending;
-      clearTimeout(patience);
+      await forwarding.stop();
       meter.stop();
     },
   };
-}
-
-function describeSetAside({ waiting, abandoned }: SetAside): string | undefined {
-  if (waiting.length + abandoned === 0) return undefined;
-  const listed = waiting.slice(-MOST_LISTED).map((seq) => `#${seq}`);
-  const retried =
-    waiting.length > 0 ? ` ${waiting.length} will be offered again each hour (${listed.join(', ')}).` : '';
-  const givenUp = abandoned > 0 ? ` ${abandoned} will not be sent.` : '';
-  return `The receiver refused some events and took later ones.${retried}${givenUp} See "picket events".`;
 }

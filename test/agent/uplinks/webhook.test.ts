@@ -173,3 +173,13 @@ test.each([
   expect(attempt).toThrow(advice);
   expect(attempt).not.toThrow('t0ken');
 });
+
+test('events of a renewed journal, whose numbers start again, are each sent once', async () => {
+  const receiver = await startReceiver();
+  const { journal, add } = start({ url: receiver.url });
+  add({ seq: 1 });
+  add({ seq: 1 });
+  add({ seq: 2 });
+  await until(() => journal.cursor === 3);
+  expect(seqs(receiver.taken)).toEqual([1, 1, 2]);
+});

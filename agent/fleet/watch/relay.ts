@@ -1,0 +1,147 @@
+import { randomUUID } from 'node:crypto';
+import { MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
+import type { Event, EventDraft, Priority, StandingAlarm } from '../../alarms/event.ts';
+import { standingAfter } from '../../alarms/standing.ts';
+
+/** How long an alarm's own event gets to arrive, once a status has told of it. */
+export const EVENT_PATIENCE: Milliseconds = MINUTE;
+/** The watcher's own monitors. A gateway's never hold a dot. */
+export const SITE_SILENT = 'site.silent';
+export const BROKER_LOST = 'broker.lost';
+const OWN_PRIORITY: Priority = 'high';
+const HEADER_SAFE = /^[\w.:-]{1,128}$/;
+
+export const isOwnMonitor = (monitor?: string): boolean => monitor === SITE_SILENT || monitor === BROKER_LOST;
+
+/** The alarms that a site's status lists, and the place in its journal that they are true of. */
+export interface Listing {
+  readonly online: boolean;
+  readonly journal?: string;
+  readonly seq?: number;
+  readonly alarms: readonly StandingAlarm[];
+}
+
+type Told = StandingAlarm & Pick<Event, 'journal' | 'seq'>;
+
+export interface RelayState {
+  /** Of the events that the watcher makes itself. */
+  readonly journal: string;
+  seq: number;
+  /** By gateway and alarm: those whose raise went into the outbox, and whose clear has not. */
+  readonly standing: Map<string, Map<string, Told>>;
+}
+
+export interface RelayOutbox {
+  has(key: string): boolean;
+  add(key: string, event: Event): void;
+}
+
+const keyOf = (gateway: string, type: string, subject: string): string => `${gateway} ${type} ${subject}`;
+
+/** Puts each raise and each clear into the outbox once, whether an event or a status tells of it first. */
+export class Relay {
+  readonly #state: RelayState;
+  readonly #outbox: RelayOutbox;
+  readonly #listings = new Map<string, Listing>();
+  readonly #checks = new Map<string, { wait: Milliseconds; listing: Listing; gone: Told[] }>();
+
+  constructor(state: RelayState, outbox: RelayOutbox) {
+    this.#state = state;
+    this.#outbox = outbox;
+  }
+
+  pass(event: Event, place: Pick<Listing, 'journal' | 'seq'> = event): void {
+    const { gateway, type, alarm, id } = event;
+    if (!type.startsWith('alarm.') || event.held || !alarm) return;
+    const isEdge = type === 'alarm.raised' || type === 'alarm.cleared';
+    const key = keyOf(gateway, type, isEdge ? alarm : id);
+    if (this.#outbox.has(key)) return;
+    // The id goes into a header, and a post that can never be made would hold up all the rest.
+    this.#outbox.add(key, HEADER_SAFE.test(id) ? event : { ...event, id: randomUUID() });
+    if (!isEdge) return;
+    const told = this.#told(gateway);
+    const standing = standingAfter(undefined, event);
+    if (!standing || this.#outbox.has(keyOf(gateway, 'alarm.cleared', alarm))) told.delete(alarm);
+    else told.set(alarm, { ...standing, journal: place.journal ?? '', seq: place.seq ?? 0 });
+  }
+
+  /** Raises or clears one of the watcher's own alarms. */
+  own(gateway: string, monitor: string, stands: boolean, message: string): void {
+    const before = [...this.#told(gateway).values()].find((told) => told.monitor === monitor);
+    if (before && !stands) this.#clear(gateway, before, message);
+    if (before || !stands) return;
+    this.#make(gateway, { type: 'alarm.raised', alarm: randomUUID(), monitor, priority: OWN_PRIORITY, message });
+  }
+
+  /** Takes a site's status. At first sight no events are to come for its alarms, so they go at once. */
+  listed(gateway: string, listing: Listing, isFirst: boolean): void {
+    this.#listings.set(gateway, listing);
+    if (isFirst) this.#raiseListed(gateway, listing);
+    else if (!this.#checks.has(gateway)) this.#planCheck(gateway, listing);
+  }
+
+  /** Makes up for events that never came: the broker lost them, and the gateway cannot send them again. */
+  advance(span: Milliseconds): void {
+    for (const [gateway, check] of [...this.#checks]) {
+      check.wait -= span;
+      if (check.wait > 0) continue;
+      this.#checks.delete(gateway);
+      for (const told of check.gone) this.#clear(gateway, told, `${told.monitor} is no longer in alarm`);
+      this.#raiseListed(gateway, check.listing);
+      const latest = this.#listings.get(gateway);
+      if (latest && latest !== check.listing) this.#planCheck(gateway, latest);
+    }
+  }
+
+  forget(gateway: string, message: string): void {
+    for (const told of this.#told(gateway).values()) this.#clear(gateway, told, message);
+    for (const map of [this.#state.standing, this.#listings, this.#checks]) map.delete(gateway);
+  }
+
+  /** As far as is known now, newest first. */
+  standing(gateway: string): StandingAlarm[] {
+    const listing = this.#listings.get(gateway);
+    const gone = listing ? this.#goneFrom(gateway, listing, false) : [];
+    return [...this.#told(gateway).values()].filter((told) => !gone.includes(told)).reverse();
+  }
+
+  #planCheck(gateway: string, listing: Listing): void {
+    // Only a present report is sure to be of the newest journal.
+    const gone = this.#goneFrom(gateway, listing, listing.online);
+    this.#checks.set(gateway, { wait: EVENT_PATIENCE, listing, gone });
+  }
+
+  /** A status says nothing of an alarm that was raised after it. */
+  #goneFrom(gateway: string, { journal, seq = 0, alarms }: Listing, ofAnyJournal: boolean): Told[] {
+    return [...this.#told(gateway).values()].filter(
+      (told) =>
+        !isOwnMonitor(told.monitor) &&
+        (told.journal === journal ? told.seq <= seq : ofAnyJournal) &&
+        !alarms.some(({ alarm }) => alarm === told.alarm),
+    );
+  }
+
+  #raiseListed(gateway: string, listing: Listing): void {
+    for (const { alarm, monitor, priority, asset, since, message, held } of listing.alarms) {
+      if (held || this.#told(gateway).has(alarm) || this.#outbox.has(keyOf(gateway, 'alarm.cleared', alarm))) continue;
+      this.#make(gateway, { type: 'alarm.raised', alarm, monitor, priority, asset, message, raised: since }, listing);
+    }
+  }
+
+  #clear(gateway: string, { alarm, monitor, priority, asset, since }: Told, message: string): void {
+    if (!this.#told(gateway).has(alarm)) return;
+    this.#make(gateway, { type: 'alarm.cleared', alarm, monitor, priority, asset, message, raised: since });
+  }
+
+  #make(gateway: string, draft: Omit<EventDraft, 'time'>, place?: Listing): void {
+    const { journal } = this.#state;
+    const time = new Date().toISOString();
+    this.pass({ id: randomUUID(), gateway, journal, seq: ++this.#state.seq, time, ...draft }, place);
+  }
+
+  #told(gateway: string): Map<string, Told> {
+    const told = this.#state.standing.get(gateway) ?? new Map<string, Told>();
+    this.#state.standing.set(gateway, told);
+    return told;
+  }
+}
