@@ -46,7 +46,8 @@ function world({ heartbeat = HOUR, denied = false } = {}) {
     restart,
     leave(withWill) {
       it.up = false;
-      if (withWill) publish({ online: false });
+      // The office completes a will from the last whole report, where the gateway can keep one.
+      if (withWill) publish({ ...(heartbeat && !denied && retained), online: false });
     },
     back() {
       it.up = true;
