@@ -4,7 +4,7 @@ import type { TimeRange } from '../store/readings/stored-frame.ts';
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
 
-function readTime(option: 'from' | 'to', typed: string, now: number): number {
+export function readTime(option: 'from' | 'to' | 'since', typed: string, now: number): number {
   const ago = parseDuration(typed.replace(/^-/, ''));
   if (ago !== undefined) return now - ago;
   const [, date, clock, zone = 'Z'] = ISO_TIME.exec(typed.trim().toUpperCase()) ?? [];

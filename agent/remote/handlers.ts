@@ -17,9 +17,21 @@ export interface RemoteParts {
   readonly updates?: UpdateReceiver;
 }
 
+function once<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => (made ??= make());
+}
+
 /** The requests by name, made once for an agent. Each loads its code when first asked. An uplink adds `ping`. */
 export function remoteHandlers(parts: RemoteParts): RequestHandlers {
+  const gate = once(async () => new (await import('./order-gate.ts')).OrderGate(parts));
+  const pages = once(async () => new (await import('./fetch/pages.ts')).Pages());
+  const usageOf = (uplink: string) => parts.status().uplinks.find(({ name }) => name === uplink)?.usage;
   return {
     // One line for each request.
+    nonce: async () => (await gate()).nonce(),
+    order: async (fields) => (await gate()).take(fields),
+    fetch: async (fields, { uplink }) => (await pages()).serve(fields, parts.config().gateway.dataDir, usageOf(uplink)),
+    resend: async (fields) => (await import('./resend.ts')).resend(parts.journal, fields),
   };
 }

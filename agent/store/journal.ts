@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { OperationError } from '../../foundation/errors.ts';
 import type { Event, EventDraft, StandingAlarm } from '../alarms/event.ts';
 import { standingAfter } from '../alarms/standing.ts';
 import type { EventQueue, JournalEntry } from '../uplinks/uplink.ts';
@@ -117,6 +118,18 @@ export class Journal implements Pending {
         return () => this.#listeners.delete(listener);
       },
     };
+  }
+
+  /** Any announced events, whatever the cursors say, and the position of the newest. Reading them changes nothing. */
+  history(): { readonly end: number; after(position: number, limit: number): JournalEntry[] } {
+    const end = this.#announced.position;
+    const storedEnd = this.#position - this.unsynced;
+    const after = (position: number, limit: number): JournalEntry[] => {
+      if (!this.#tables && !this.#isInMemory) throw new OperationError('Its database is being repaired.');
+      const stored = (this.#tables?.after(position, limit) ?? []).filter(({ seq }) => seq <= storedEnd);
+      return [...stored, ...this.#held.after(position, limit - stored.length)].filter(({ seq }) => seq <= end);
+    };
+    return { end, after };
   }
 
   /** The uplink is no longer configured. */

@@ -125,7 +125,7 @@ export class EventDelivery {
 }
 
 /** The event without its evidence. It keeps its `id` and `seq`, so the receiver sees no gap. */
-function shorten(body: string): string {
+export function shorten(body: string): string {
   const { evidence: _, ...event }: Event = JSON.parse(body);
   return JSON.stringify({ ...event, message: event.message.slice(0, SHORTENED_MESSAGE_LENGTH), shortened: true });
 }

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import { addActions } from './fleet/act.ts';
 import { addFleetEvents } from './fleet/events.ts';
+import { addFetch } from './fleet/fetch.ts';
 import { addFleetForget } from './fleet/forget.ts';
 import { addFleetStatus } from './fleet/status.ts';
 import { addWatch } from './fleet/watch.ts';
@@ -9,7 +11,9 @@ const COMMANDS: readonly ((fleet: Command) => void)[] = [
   addFleetStatus,
   addFleetEvents,
   addFleetForget,
+  addFetch,
   addWatch,
+  addActions,
 ];
 
 export function addFleet(program: Command): void {
