@@ -6,16 +6,19 @@ import type { Event, EventDraft } from './alarms/event.ts';
 import type { Clock } from './clock.ts';
 import type { Config } from './config/config.ts';
 import { type ControlHandlers, serveControl } from './control/socket.ts';
+import type { ReleaseReport } from './fleet/report.ts';
 import { startFrameFlow } from './frame-flow.ts';
-import { operate, type Workplace } from './operators/operate.ts';
+import { operate } from './operators/operate.ts';
 import { checkReloadable, describeChanges } from './reloading/changes.ts';
 import { RunningUplinks } from './reloading/running-uplinks.ts';
 import { ServedRegisters } from './reloading/served-registers.ts';
+import { conditionOf, type Health } from './remote/condition.ts';
+import { remoteHandlers } from './remote/handlers.ts';
 import type { Status } from './status/status.ts';
 import { databaseBytes } from './store/database.ts';
 import { openStore } from './store/store.ts';
 import { startTimekeeper } from './timekeeping/timekeeper.ts';
-import type { Presence, UpdateReceiver } from './uplinks/uplink.ts';
+import type { Presence, Remote, UpdateReceiver } from './uplinks/uplink.ts';
 import { VERSION } from './version.ts';
 
 export interface AgentParts {
@@ -27,6 +30,8 @@ export interface AgentParts {
   readonly commands?: ControlHandlers;
   /** Takes the releases that arrive over uplinks. Absent when updates are off. */
   readonly updates?: UpdateReceiver;
+  /** What the office is told of releases. */
+  readonly releases?: () => ReleaseReport;
 }
 
 export interface Agent {
@@ -43,7 +48,7 @@ export interface Agent {
 /** Instruments give frames; frames go to the store and the monitors; alarms go to the journal; uplinks drain it. */
 export async function startAgent(
   first: Config,
-  { clock, log, onFrame, onEvent, commands, updates }: AgentParts,
+  { clock, log, onFrame, onEvent, commands, updates, releases }: AgentParts,
 ): Promise<Agent> {
   let config = first;
   const { id: gateway, dataDir } = config.gateway;
@@ -82,42 +87,53 @@ export async function startAgent(
     seq: journal.seq,
     alarms: journal.announced.filter(({ held }) => !held),
   });
-  const uplinks = new RunningUplinks(store, { gateway, presence, latest, updates, states, clock, log });
+  const remote: Remote = {
+    condition: (uplink) => conditionOf(health(), config.polling.devices, uplink, releases?.()),
+    handlers: remoteHandlers({ config: () => config, status, operate: carryOut, report, journal, updates }),
+  };
+  const uplinks = new RunningUplinks(store, { gateway, presence, latest, updates, remote, states, clock, log });
   const alarms = (): Presence['alarms'] => presence().alarms;
   const registers = new ServedRegisters({ alarms, monitors: monitors.health, latest, polls: flow.count, log });
   await uplinks.follow(config);
   await registers.follow(config);
+  const stopControl = await serveControl(dataDir, { ...commands, status, operate: carryOut }, log);
 
-  const status = (): Status => ({
-    ...presence(),
-    running: true,
-    isPolling: polling.isAlive(),
-    held: journal.announced.filter(({ held }) => held),
-    silences: desk.silences.list().map((silence) => ({ ...silence, from: iso(silence.from), to: iso(silence.to) })),
-    started,
-    clock: timekeeper.isSynchronised() ? 'synchronised' : 'unsynchronised',
-    devices: polling.health(),
-    points: latest(),
-    monitors: monitors.health(),
-    uplinks: uplinks.health(),
-    modbusServer: registers.health(),
-    store: {
-      bytes: databaseBytes(dataDir),
-      dropped: readings.health().dropped,
-      problem: store.problem() ?? readings.health().problem,
-    },
-  });
-  const workplace = (): Workplace => ({
-    desk,
-    monitors,
-    configs: [...config.monitors, ...config.wells.map((well) => ({ ...well, isRule: false }))],
-    devices: config.polling.devices.map(({ name }) => name),
-  });
-  const stopControl = await serveControl(
-    dataDir,
-    { ...commands, status, operate: (request) => operate(request, workplace()) },
-    log,
-  );
+  /** The part of the status that is cheap enough to look at every few seconds. */
+  function health(): Health {
+    return {
+      time: now(),
+      isPolling: polling.isAlive(),
+      clock: timekeeper.isSynchronised() ? 'synchronised' : 'unsynchronised',
+      devices: polling.health(),
+      uplinks: uplinks.health(),
+      modbusServer: registers.health(),
+      store: { dropped: readings.health().dropped, problem: store.problem() ?? readings.health().problem },
+    };
+  }
+
+  function status(): Status {
+    const { store, ...rest } = health();
+    return {
+      ...presence(),
+      running: true,
+      started,
+      held: journal.announced.filter(({ held }) => held),
+      silences: desk.silences.list().map((silence) => ({ ...silence, from: iso(silence.from), to: iso(silence.to) })),
+      ...rest,
+      points: latest(),
+      monitors: monitors.health(),
+      store: { bytes: databaseBytes(dataDir), ...store },
+    };
+  }
+
+  function carryOut(request: unknown): string {
+    return operate(request, {
+      desk,
+      monitors,
+      configs: [...config.monitors, ...config.wells.map((well) => ({ ...well, isRule: false }))],
+      devices: config.polling.devices.map(({ name }) => name),
+    });
+  }
 
   async function reload(next: Config): Promise<void> {
     checkReloadable(config, next);

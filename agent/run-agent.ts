@@ -7,6 +7,7 @@ import { counted } from './cli/output.ts';
 import { systemClock } from './clock.ts';
 import { overloads } from './commissioning/bus-load.ts';
 import { type Config, loadConfig } from './config/config.ts';
+import { releaseReport } from './remote/release-report.ts';
 import { selfCommand } from './self-command.ts';
 import { notifySystemd } from './service/notify.ts';
 import { HANDOVER_VARIABLE, handover } from './updates/handover.ts';
@@ -74,6 +75,7 @@ export async function runAgent(run: Run): Promise<void> {
     log,
     onEvent,
     updates,
+    releases: () => releaseReport(site, run.configFile),
     commands: { relaunch },
   });
   const { version, devices, monitors } = agent.status();

@@ -2,6 +2,8 @@ import type { Log } from '../../foundation/log.ts';
 import type { StandingAlarm } from '../alarms/event.ts';
 import type { Cancel, Clock } from '../clock.ts';
 import type { PointAddress } from '../polling/point-catalog.ts';
+import type { Condition } from '../remote/condition.ts';
+import type { RequestHandlers } from '../remote/requests.ts';
 import type { PointStatus } from '../status/status.ts';
 import type { StoredFrame } from '../store/readings/stored-frame.ts';
 import type { StateKeeper } from '../store/saved-states.ts';
@@ -58,6 +60,12 @@ export interface UpdateReceiver {
   report(type: string, message: string): void;
 }
 
+export interface Remote {
+  /** What the status says over this uplink, beyond the presence. */
+  condition(uplink: string): Condition;
+  readonly handlers: RequestHandlers;
+}
+
 export interface UplinkParts {
   readonly gateway: string;
   readonly events: EventQueue;
@@ -75,6 +83,8 @@ export interface UplinkParts {
   readonly log: Log;
   /** Absent when updates are off. */
   readonly updates?: UpdateReceiver;
+  /** What an uplink needs to be one of a fleet. */
+  readonly remote?: Remote;
 }
 
 export interface UplinkHealth {

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { PackOptions } from '../../updates/pack.ts';
+import type { SendOptions } from '../../updates/transport/send.ts';
 import { printLines } from '../output.ts';
+import { timeoutOption, withBrokerOptions } from './fleet/broker-options.ts';
 
 const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -30,24 +32,14 @@ export function addRelease(program: Command): void {
     .action(async (options: PackOptions) =>
       printLines([await (await import('../../updates/pack.ts')).packRelease(options)]),
     );
-  release
-    .command('send')
+  withBrokerOptions(release.command('send'))
     .description('send a release to a gateway through its broker')
     .argument('<file>', 'a file from "release pack"')
-    .requiredOption('--url <url>', 'the broker: mqtt://host or mqtts://host')
     .requiredOption('--gateway <id>', "the gateway's id")
-    .option('--username <name>', 'the login; its password is read from PICKET_PASSWORD')
-    .option('--ca <file>', "the broker's certificate authority")
-    .action(
-      async (file: string, { ca, ...options }: { url: string; gateway: string; username?: string; ca?: string }) => {
-        const { readUserFile } = await import('../../../foundation/files.ts');
-        const { sendRelease } = await import('../../updates/transport/send.ts');
-        console.error(`Offering ${file} to ${options.gateway}, and waiting for it to answer...`);
-        await sendRelease(file, {
-          ...options,
-          password: process.env.PICKET_PASSWORD,
-          ca: ca ? readUserFile(ca, 1) : undefined,
-        });
-      },
-    );
+    .addOption(timeoutOption('how long to go on without progress', '10m'))
+    .action(async (file: string, options: SendOptions) => {
+      const { sendRelease } = await import('../../updates/transport/send.ts');
+      console.error(`Offering ${file} to ${options.gateway}, and waiting for it to answer...`);
+      await sendRelease(file, options);
+    });
 }

@@ -1,22 +1,21 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { type Bytes, formatBytes } from '../../../foundation/byte-size.ts';
 import { formatDuration, MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
-import { InputError, OperationError } from '../../../foundation/errors.ts';
+import { OperationError } from '../../../foundation/errors.ts';
 import { readUserFile } from '../../../foundation/files.ts';
-import { type Broker, parseBrokerUrl } from '../../uplinks/mqtt/broker.ts';
-import { Session } from '../../uplinks/mqtt/session.ts';
-import { addressOf } from '../../uplinks/mqtt/socket.ts';
+import { checkGatewayId, NoAnswer, printable, Refusal } from '../../fleet/ask.ts';
+import { type BrokerOptions, type Office, withOffice } from '../../fleet/office.ts';
 import { decode, encode, MOST_CHUNK_BYTES, TRANSFER_DIGITS } from './messages.ts';
 
-export interface SendOptions {
-  readonly url: string;
-  readonly gateway: string;
-  readonly username?: string;
-  readonly password?: string;
-  /** PEM. */
-  readonly ca?: Buffer | string;
+export interface TransferOptions {
   /** How long to go on without progress. */
   readonly timeout?: Milliseconds;
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (length: Bytes, size: Bytes) => void;
+}
+
+export interface SendOptions extends BrokerOptions, Pick<TransferOptions, 'timeout'> {
+  readonly gateway: string;
   /** Takes each line of progress. By default they go to stderr. */
   readonly say?: (line: string) => void;
 }
@@ -27,17 +26,34 @@ const LONGEST_PAUSE: Milliseconds = 30 * SECOND;
 
 /** Resolves once the gateway has verified and staged the release. */
 export async function sendRelease(file: string, options: SendOptions): Promise<void> {
-  const { gateway, timeout = 10 * MINUTE, say = (line) => process.stderr.write(`${line}\n`) } = options;
-  if (!/^[^/+#\0]+$/.test(gateway)) throw new InputError(`"${gateway}" is not a gateway's id. Name one gateway.`);
-  const broker = brokerOf(options);
+  const { gateway, timeout, say = (line) => process.stderr.write(`${line}\n`) } = options;
+  checkGatewayId(gateway);
   const release = readUserFile(file, MOST_RELEASE_MIB);
+  let toldTenth: number | undefined;
+  function onProgress(length: Bytes, size: Bytes): void {
+    const tenth = Math.floor((10 * length) / size);
+    if (tenth !== toldTenth) say(`${gateway} has ${formatBytes(length)} of ${formatBytes(size)}.`);
+    toldTenth = tenth;
+  }
+  const version = await withOffice(options, (office) => {
+    office.onDisconnect((problem) => say(`${problem} Trying again.`));
+    return transferRelease(office, gateway, release, { timeout, onProgress });
+  });
+  say(`${gateway} has verified and staged release ${version}. Its events will tell how the trial ends.`);
+}
+
+/** Resolves with the staged release's version. Throws a `Refusal` or a `NoAnswer` where the gateway is the cause. */
+export async function transferRelease(
+  office: Office,
+  gateway: string,
+  release: Buffer,
+  { timeout = 10 * MINUTE, signal, onProgress }: TransferOptions = {},
+): Promise<string> {
+  signal?.throwIfAborted();
   const transfer = createHash('sha256').update(release).digest('hex').slice(0, TRANSFER_DIGITS);
   const offer = encode('offer', transfer, release.length, randomBytes(8));
   const { promise: staged, resolve, reject } = Promise.withResolvers<string>();
-  const fail = (message: string): void => reject(new OperationError(message));
 
-  let session: Session;
-  let wasConnected = false;
   let obstacle = 'Check its id, that it is connected to this broker, and that it has a trusted key';
   let chunkBytes = MOST_CHUNK_BYTES;
   /** The offset last served since the last offer: an offer that crosses a chunk makes the gateway ask twice. */
@@ -45,35 +61,36 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
   let reached: Bytes | undefined;
   let servedAt = performance.now();
   let reminder: NodeJS.Timeout | undefined;
-  const patience = setTimeout(
-    () => fail(`Gateway "${gateway}" took nothing for ${formatDuration(timeout)}. ${obstacle}.`),
-    timeout,
-  );
+  const patience = setTimeout(() => {
+    const cause = office.isConnected ? obstacle : `No link to the broker at ${office.address}`;
+    reject(new NoAnswer(`Gateway "${gateway}" took nothing for ${formatDuration(timeout)}. ${cause}.`));
+  }, timeout);
+  let isOver = false;
 
   async function publish(payload: Buffer, shrink?: () => void): Promise<void> {
-    const outcome = await session.publish({ topic: `picket/${gateway}/commands`, payload });
+    const outcome = await office.attempt({ topic: `picket/${gateway}/commands`, payload });
     if (shrink && (outcome.kind === 'too-large' || outcome.kind === 'hung-up')) shrink();
-    else if ('reason' in outcome) fail(`The broker refused the release (${outcome.reason}). Check its permissions.`);
+    else if ('reason' in outcome)
+      reject(new OperationError(`The broker refused the release (${outcome.reason}). Check its permissions.`));
   }
 
   function offerAfter(pause: Milliseconds): void {
     clearTimeout(reminder);
+    if (isOver) return;
     const wait = pause && Math.min(LONGEST_PAUSE, Math.max(FIRST_PAUSE, pause));
     reminder = setTimeout(() => {
       served = undefined;
-      if (session.isOpen) void publish(offer);
-      else if (session.hasEnded) connect();
+      if (office.isConnected) void publish(offer);
       offerAfter(1.5 * wait || FIRST_PAUSE);
     }, wait);
   }
 
   function serve(offset: Bytes, wanted: Bytes): void {
     if (offset === served || offset >= release.length || !(wanted > 0)) return;
-    const tenth = (bytes: Bytes): number => Math.floor((10 * bytes) / release.length);
-    if (reached === undefined || tenth(offset) !== tenth(reached)) {
-      say(`${gateway} has ${formatBytes(offset)} of ${formatBytes(release.length)}.`);
+    if (offset !== reached) {
+      onProgress?.(offset, release.length);
+      patience.refresh();
     }
-    if (offset !== reached) patience.refresh();
     served = reached = offset;
     obstacle = 'Send the release again, and it will resume';
     const data = release.subarray(offset, offset + Math.min(wanted, chunkBytes));
@@ -91,56 +108,29 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
   function hear(payload: Buffer, _topic: string, retained: boolean): void {
     const reply = decode(payload);
     if (retained || reply?.transfer !== transfer) return;
-    // Replies are not signed, and their text goes to a terminal.
-    const text = reply.body.toString().replace(/[^\P{Cc}\n]/gu, ' ');
+    const text = printable(reply.body.toString());
     if (reply.kind === 'want') serve(reply.number, Number.parseInt(text, 10));
     else if (reply.kind === 'busy') obstacle = 'It is busy with a release. Try again later';
     else if (reply.kind === 'staged') resolve(text);
-    else if (reply.kind === 'refused') fail(`Gateway "${gateway}" refused the release. ${text}`);
+    else if (reply.kind === 'refused') reject(new Refusal(`Gateway "${gateway}" refused the release. ${text}`));
   }
 
-  function connect(): void {
-    session = new Session(broker, undefined, {
-      async opened() {
-        wasConnected = true;
-        servedAt = performance.now();
-        const outcome = await session.subscribe(`picket/${gateway}/replies`, hear);
-        if ('reason' in outcome) fail(`The broker withholds the replies (${outcome.reason}). Check its permissions.`);
-        else if (outcome.kind === 'acknowledged') offerAfter(0);
-      },
-      moved() {},
-      ended(cause) {
-        const news = `No link to the broker at ${addressOf(broker)}: ${cause}`;
-        if (!wasConnected) return fail(`${news}.`);
-        if (news !== obstacle) say(`${news}. Trying again.`);
-        obstacle = news;
-        offerAfter(FIRST_PAUSE);
-      },
-    });
+  function begin(): void {
+    servedAt = performance.now();
+    offerAfter(0);
   }
 
-  connect();
-  offerAfter(FIRST_PAUSE);
-  const version = await staged.finally(() => {
+  const abort = (): void => reject(signal?.reason);
+  signal?.addEventListener('abort', abort);
+  const forget = office.onConnect(begin);
+  const subscription = office.subscribe(`picket/${gateway}/replies`, hear, { awaitRetained: false });
+  subscription.then(begin, reject);
+  return staged.finally(() => {
+    isOver = true;
     clearTimeout(patience);
     clearTimeout(reminder);
-    session.close();
+    signal?.removeEventListener('abort', abort);
+    forget();
+    subscription.then((cancel) => cancel()).catch(() => {});
   });
-  say(`${gateway} has verified and staged release ${version}. Its events will tell how the trial ends.`);
-}
-
-function brokerOf({ url, username, password, ca }: SendOptions): Broker {
-  const address = parseBrokerUrl(url);
-  if (!address) throw new InputError("The broker's URL must look like mqtt://host:1883 or mqtts://host:8883.");
-  if (ca && !address.secure) throw new InputError('A certificate authority has no effect without TLS. Use mqtts://.');
-  return {
-    ...address,
-    username: username ?? address.username,
-    password: password ?? address.password,
-    tls: { ca: ca?.toString() },
-    protocol: '5',
-    clientId: `picket-send-${randomBytes(5).toString('hex')}`,
-    keepalive: MINUTE,
-    timeout: 30 * SECOND,
-  };
 }

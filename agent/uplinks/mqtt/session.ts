@@ -5,8 +5,8 @@ import { formatDuration, SECOND } from '../../../foundation/duration.ts';
 import type { Outcome } from '../channel.ts';
 import type { Broker } from './broker.ts';
 import { blamesSize, causeOfDisconnect, causeOfError } from './causes.ts';
-import { openSocket } from './socket.ts';
 import { type Listener, Listeners } from './listeners.ts';
+import { openSocket } from './socket.ts';
 
 export interface Message {
   readonly topic: string;

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DAY, parseDuration } from '../../../../foundation/duration.ts';
 
 /** How the office reaches its broker. `ca`, `cert` and `certKey` name files. */
 export interface BrokerOptions {
@@ -24,6 +25,15 @@ export function withBrokerOptions(command: Command): Command {
     .option('--cert <file>', 'a client certificate')
     .option('--cert-key <file>', "the client certificate's key, if it is in another file")
     .addOption(new Option('--protocol <version>', 'the MQTT version').choices(['5', '3.1.1']).default('5'));
+}
+
+/** Gives `timeout` in milliseconds. */
+export function timeoutOption(description: string, usual: string): Option {
+  return new Option('--timeout <duration>', description).default(parseDuration(usual), usual).argParser((text) => {
+    const span = parseDuration(text);
+    if (!span || span > 7 * DAY) throw new InvalidArgumentError('Give a duration such as 30s or 10m, up to 7d.');
+    return span;
+  });
 }
 
 /** Gives `sites?: string[]`. It may be repeated. */
