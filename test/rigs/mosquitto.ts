@@ -67,12 +67,12 @@ export class Mosquitto {
     });
   }
 
-  /** Stops cleanly, which saves the subscribers' sessions and what is queued for them. */
-  async stop(): Promise<void> {
+  /** Stops cleanly, which saves the subscribers' sessions and what is queued for them. SIGKILL saves nothing. */
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     const broker = this.#process;
     this.#process = undefined;
     if (!broker || broker.exitCode !== null) return;
-    broker.kill('SIGTERM');
+    broker.kill(signal);
     await once(broker, 'exit');
   }
 
