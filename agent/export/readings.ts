@@ -20,7 +20,7 @@ export interface ExportOptions {
   readonly repair?: boolean;
 }
 
-function readPeriod(typed: string): number {
+export function readPeriod(typed: string): number {
   const period = parseDuration(typed);
   if (!period) throw new InputError(`--summary "${typed}" is not a period. Write it with its unit, such as 15m or 1h.`);
   return period;

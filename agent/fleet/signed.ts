@@ -1,25 +1,27 @@
 import type { KeyObject } from 'node:crypto';
-import { type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { OperationError } from '../../foundation/errors.ts';
 import { signOrder } from '../remote/order-format.ts';
-
-interface Asker {
-  ask<R>(gateway: string, request: string, fields: object, options: { timeout: Milliseconds }): Promise<R>;
-}
+import { type AskOptions, NoAnswer } from './ask.ts';
+import type { Office } from './office.ts';
 
 /**
  * Has `gateway` carry out an order, once at most: it is signed once, and every retry sends that same copy.
  * The result comes from the broker, so the caller validates it.
  */
 export async function askSigned<Result = unknown>(
-  office: Asker,
+  office: Pick<Office, 'ask'>,
   gateway: string,
   key: KeyObject,
   order: string,
   fields: Record<string, unknown> = {},
-  { timeout = 30 * SECOND }: { readonly timeout?: Milliseconds } = {},
+  options?: AskOptions,
 ): Promise<Result> {
-  const nonce = await office.ask<unknown>(gateway, 'nonce', {}, { timeout });
+  const nonce = await office.ask<unknown>(gateway, 'nonce', {}, options);
   if (typeof nonce !== 'string') throw new OperationError(`${gateway} gave no nonce, so no order was sent.`);
-  return office.ask<Result>(gateway, 'order', signOrder({ gateway, nonce, order, fields }, key), { timeout });
+  try {
+    return await office.ask<Result>(gateway, 'order', signOrder({ gateway, nonce, order, fields }, key), options);
+  } catch (error) {
+    if (!(error instanceof NoAnswer)) throw error;
+    throw new NoAnswer(`${error.message} The order may have been carried out: see "picket fleet events" first.`);
+  }
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { DAY, duration, type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { readGateway } from '../config/gateway.ts';
@@ -22,6 +22,8 @@ export interface UpdateSite {
   readonly gateway: string;
   readonly dataDir: string;
   readonly folder: string;
+  /** The installed file. */
+  readonly configFile?: string;
   readonly keys: readonly PublicKey[];
   readonly operatorKeys?: readonly PublicKey[];
   readonly trial: Milliseconds;
@@ -55,5 +57,5 @@ export function readUpdateSite(source: ConfigSource): UpdateSite | undefined {
 
 export function loadUpdateSite(configFile: string): UpdateSite {
   const source = new YamlSource(configFile);
-  return source.finish(readUpdateSite(source));
+  return { ...source.finish(readUpdateSite(source)), configFile: resolve(configFile) };
 }

@@ -3,36 +3,33 @@ import { InputError, OperationError } from '../../../foundation/errors.ts';
 import { type ConfigOption, configOption } from '../config-option.ts';
 import { printLines } from '../output.ts';
 
-type Options = ConfigOption & { readonly all?: boolean; readonly asset?: string };
-
-async function send(
-  action: string,
-  named: string | undefined,
-  { config, all, asset, ...options }: Options,
-): Promise<void> {
-  const { loadGateway } = await import('../../config/gateway.ts');
-  const { askAgent } = await import('../../control/socket.ts');
-  if (action === 'ack' && !named === !all) throw new InputError('Name a monitor or an alarm, or give --all.');
-  const request = { action, target: named ?? asset, ...options };
-  const outcome = await askAgent<string>(loadGateway(config).dataDir, 'operate', request);
-  if (outcome === undefined) throw new OperationError(`No agent is running for ${config}. Start it, then try again.`);
-  await printLines([outcome]);
+export interface ActionOptions {
+  readonly all?: boolean;
+  readonly asset?: string;
 }
 
-export function addOperatorCommands(program: Command): void {
+/** What was typed, as the fields of an operator's action. */
+export function actionFields(
+  action: string,
+  named: string | undefined,
+  { all, asset, ...options }: ActionOptions,
+): Record<string, unknown> {
+  if (action === 'ack' && !named === !all) throw new InputError('Name a monitor or an alarm, or give --all.');
+  return { target: named ?? asset, ...options };
+}
+
+/** Declares the operator's actions, here and under `fleet`. `begin` makes the command, with what says where it acts. */
+export function declareActions(begin: (name: string) => Command): void {
   const add = (name: string, target: string, description: string): Command =>
-    program
-      .command(name)
+    begin(name)
       .argument(target)
       .description(description)
-      .addOption(configOption())
       .option(
         '--by <name>',
         'who does it, for the journal',
         process.env.SUDO_USER ?? process.env.USER ?? `user ${process.getuid?.()}`,
       )
-      .option('--reason <text>', 'why, for the journal')
-      .action((named: string | undefined, options: Options) => send(name, named, options));
+      .option('--reason <text>', 'why, for the journal');
 
   add('ack', '[monitor-or-alarm]', 'acknowledge a standing alarm, or mark an alarm as normal')
     .option('--all', 'every standing alarm')
@@ -47,5 +44,22 @@ export function addOperatorCommands(program: Command): void {
   add('relearn', '<monitor>', 'learn a new baseline, as after a sensor swap; the previous model is kept').option(
     '--restore',
     'go back to the previous model',
+  );
+}
+
+export function addOperatorCommands(program: Command): void {
+  declareActions((action) =>
+    program
+      .command(action)
+      .addOption(configOption())
+      .action(async (named: string | undefined, { config, ...options }: ConfigOption & ActionOptions) => {
+        const { loadGateway } = await import('../../config/gateway.ts');
+        const { askAgent } = await import('../../control/socket.ts');
+        const request = { action, ...actionFields(action, named, options) };
+        const outcome = await askAgent<string>(loadGateway(config).dataDir, 'operate', request);
+        if (outcome === undefined)
+          throw new OperationError(`No agent is running for ${config}. Start it, then try again.`);
+        await printLines([outcome]);
+      }),
   );
 }
