@@ -72,10 +72,11 @@ export class Outbox<State> implements EventQueue {
     return this.#value<number>('SELECT added FROM outbox WHERE seq = ?', seq) ?? Date.now();
   }
 
-  save(): void {
+  /** The state is large in a large fleet. It may be left for later unless it has caused an event. */
+  save(withState = true): void {
     const isNews = this.hasUnsaved;
     const keep = this.#database.prepare('REPLACE INTO saved VALUES (?, ?)');
-    keep.run('state', serialize(this.state));
+    if (withState || isNews) keep.run('state', serialize(this.state));
     keep.run('delivered', this.#delivered);
     this.#database.prepare('DELETE FROM outbox WHERE seq <= ?').run(this.#delivered - MOST_DELIVERED_KEPT);
     this.#database.exec('COMMIT; BEGIN');
@@ -94,7 +95,7 @@ export class Outbox<State> implements EventQueue {
 
   acknowledge(seq: number): void {
     this.#delivered = seq;
-    this.save();
+    this.save(false);
   }
 
   watch(listener: () => void): () => void {
