@@ -3,6 +3,7 @@ import { addActions } from './fleet/act.ts';
 import { addFleetEvents } from './fleet/events.ts';
 import { addFetch } from './fleet/fetch.ts';
 import { addFleetForget } from './fleet/forget.ts';
+import { addPush } from './fleet/push.ts';
 import { addFleetStatus } from './fleet/status.ts';
 import { addWatch } from './fleet/watch.ts';
 
@@ -14,6 +15,7 @@ const COMMANDS: readonly ((fleet: Command) => void)[] = [
   addFetch,
   addWatch,
   addActions,
+  addPush,
 ];
 
 export function addFleet(program: Command): void {

@@ -19,7 +19,6 @@ export interface CommandParts {
   readonly handlers: RequestHandlers;
   readonly topic: (leaf: string) => string;
   readonly eventsSent: () => Promise<void>;
-  readonly installedConfig: () => string | undefined;
   readonly log: Log;
 }
 
@@ -42,7 +41,7 @@ export class Commands {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(parts: CommandParts) {
-    const { name, updates, handlers, eventsSent, installedConfig, log } = parts;
+    const { name, updates, handlers, eventsSent, log } = parts;
     this.#parts = parts;
     this.#trouble = new Trouble(log);
     // Without updates, the broker's permissions may well leave these topics out.
@@ -50,7 +49,7 @@ export class Commands {
     const reply = (payload: string): Promise<Outcome> => this.#reply(payload);
     this.#dispatcher = new Dispatcher({ uplink: name, handlers, turn: eventsSent, reply, log });
     if (!updates) return;
-    this.#waiting = new WaitingReleases({ route: `waiting-${name}`, updates, eventsSent, installedConfig });
+    this.#waiting = new WaitingReleases({ route: `waiting-${name}`, updates, eventsSent });
     this.#reception = new Reception(updates, `mqtt-${name}`, (payload) => {
       if (this.#pending.size >= MOST_PENDING_REPLIES) return;
       const sent = this.#reply(payload).then(() => void this.#pending.delete(sent));

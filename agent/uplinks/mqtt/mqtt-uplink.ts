@@ -46,7 +46,6 @@ export function startMqttUplink(config: MqttConfig, parts: UplinkParts): Uplink 
     handlers,
     topic,
     eventsSent,
-    installedConfig: () => remote?.condition(config.name).releases?.installedConfig,
     log,
   });
   let stopped = false;

@@ -1,0 +1,46 @@
+import { hash } from 'node:crypto';
+import { InputError } from '../../../foundation/errors.ts';
+import { isNewer, type Manifest, manifestSchema, type Part } from '../../updates/manifest.ts';
+import type { SiteReport } from '../report.ts';
+
+/** A release file on its way to a site. The office does not check its signature: each gateway does. */
+export interface Parcel {
+  /** As the gateway names it. */
+  readonly id: string;
+  readonly manifest: Manifest;
+  /** `code`, `config`, `model:NAME`: the things that are versioned apart. */
+  readonly slots: string[];
+  readonly bytes: Buffer;
+}
+
+function slotOf({ kind, name }: Part): string {
+  if (kind === 'model') return `model:${name}`;
+  return kind === 'config' ? kind : 'code';
+}
+
+export function parcelOf(bytes: Buffer, name = 'The file'): Parcel {
+  let manifest: Manifest;
+  let head: Buffer;
+  try {
+    const end = 18 + bytes.readUInt16BE(16);
+    manifest = manifestSchema.parse(JSON.parse(bytes.toString('utf8', 18, end)));
+    head = bytes.subarray(0, end + 64);
+  } catch {
+    throw new InputError(`${name} is not a Picket release. Make one with "picket release pack".`);
+  }
+  if (manifest.parts.reduce((sum, part) => sum + part.packedSize, head.length) !== bytes.length)
+    throw new InputError(`${name} is cut short or altered. Copy it again.`);
+  const id = `${manifest.version}-${hash('sha256', head).slice(0, 12)}`;
+  return { id, manifest, slots: manifest.parts.map(slotOf), bytes };
+}
+
+/** How what a site runs compares with a release: `same` or `newer` if it needs none of it. */
+export function compareWith(site: Partial<SiteReport>, version: string, slots: string[]): 'same' | 'newer' | 'behind' {
+  if (slots.length === 0 || site.trial === version) return 'behind';
+  const inUse = slots.map((slot) => {
+    if (slot === 'code') return site.version;
+    return slot === 'config' ? site.config : site.models?.[slot.slice('model:'.length)];
+  });
+  if (inUse.some((other) => !other || isNewer(version, other))) return 'behind';
+  return inUse.includes(version) ? 'same' : 'newer';
+}

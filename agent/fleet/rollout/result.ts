@@ -1,0 +1,54 @@
+import { OperationError } from '../../../foundation/errors.ts';
+import { alignColumns, printLines } from '../../cli/output.ts';
+import { printable } from '../ask.ts';
+
+const STATES = {
+  confirmed: 'Confirmed',
+  current: 'Has it already',
+  waiting: 'Will catch up',
+  trial: 'On trial',
+  skipped: 'Cannot take it',
+  held: 'Not sent',
+  due: 'Would be sent',
+  blocked: 'Edited on site',
+  failed: 'Failed',
+} as const;
+
+export interface SiteOutcome {
+  readonly state: keyof typeof STATES;
+  readonly version?: string;
+  readonly reason?: string;
+}
+
+/** What `fleet push --json` prints. */
+export interface RolloutResult {
+  /** Why the rollout stopped, if it did. */
+  readonly halted?: string;
+  readonly sites: Readonly<Record<string, SiteOutcome>>;
+}
+
+/** Sites with the same outcome share a line. */
+function describe({ sites }: RolloutResult): string[] {
+  const rows = Object.entries(STATES).flatMap(([state, label]) => {
+    const ids = Object.keys(sites).filter((id) => sites[id].state === state);
+    return [...Map.groupBy(ids, (id) => sites[id].reason)].map(([reason, group]) => [
+      label,
+      String(group.length),
+      group.join(', ') + (reason ? `: ${reason}` : ''),
+    ]);
+  });
+  return alignColumns(rows).map(printable);
+}
+
+/** Throws, once it has printed, if the rollout halted or a local edit stood in its way. */
+export async function printResult(result: RolloutResult, json = false): Promise<void> {
+  await printLines(json ? [JSON.stringify(result)] : describe(result));
+  if (result.halted) throw new OperationError(printable(result.halted));
+  const states = Object.values(result.sites).map(({ state }) => state);
+  if (states.includes('blocked'))
+    throw new OperationError(
+      'Sites with settings of their own were left alone. Name them in --overwrite to replace those.',
+    );
+  if (states.length > 0 && states.every((state) => state === 'skipped' || state === 'held'))
+    throw new OperationError('No site has taken the release.');
+}
