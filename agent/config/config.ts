@@ -33,29 +33,31 @@ function checkSections(source: ConfigSource): void {
   if (source.read(['web'], webSchema)) source.warn(['web'], 'This version serves no web page, so "web" has no effect.');
 }
 
-/** Reads and checks the whole file. Throws one InputError that lists every mistake. */
-export function loadConfig(
-  file: string,
-  released: Pick<Handover, 'config' | 'models' | 'trial'> | undefined = handover(),
-): Config {
-  const source = released ? new ReleasedSource(file, released) : new YamlSource(file);
+/** Reads every section. The result is whole only if the source has recorded no mistake. */
+export function readConfig(source: YamlSource, readSite = readUpdateSite): Config | undefined {
   checkSections(source);
-  let gateway = readGateway(source);
-  // A release can neither move the data folder nor change who the gateway is and whom it trusts.
-  if (released?.config) {
-    const { id, dataDir } = loadGateway(file);
-    // Nor can one that may yet be rolled back drop readings by a limit of its own.
-    const limits = released.trial ? { maxSize: Infinity, minFree: undefined } : undefined;
-    gateway &&= { ...gateway, id, dataDir, ...limits };
-  }
-  const site = released?.config ? loadUpdateSite(file) : readUpdateSite(source);
+  const gateway = readGateway(source);
+  const site = readSite(source);
   const updates = site && { trustedKeys: site.keys, trial: site.trial, ...site.fetching };
   const points = readPoints(source);
   const monitors = readMonitors(source, points.catalog);
   const uplinks = readUplinks(source);
   const names = { monitors: source.names(['monitors']), devices: source.names(['devices']), catalog: points.catalog };
   const modbusServer = readModbusServer(source, names);
-  return source.finish(
-    gateway && { gateway, ...points, monitors, uplinks, modbusServer, updates, warnings: source.warnings },
-  );
+  return gateway && { gateway, ...points, monitors, uplinks, modbusServer, updates, warnings: source.warnings };
+}
+
+/** Reads and checks the whole file. Throws one InputError that lists every mistake. */
+export function loadConfig(
+  file: string,
+  released: Pick<Handover, 'config' | 'models' | 'trial'> | undefined = handover(),
+): Config {
+  const source = released ? new ReleasedSource(file, released) : new YamlSource(file);
+  if (!released?.config) return source.finish(readConfig(source));
+  // A release can neither move the data folder nor change who the gateway is and whom it trusts.
+  const { id, dataDir } = loadGateway(file);
+  const config = source.finish(readConfig(source, () => loadUpdateSite(file)));
+  // Nor can one that may yet be rolled back drop readings by a limit of its own.
+  const limits = released.trial ? { maxSize: Infinity, minFree: undefined } : undefined;
+  return { ...config, gateway: { ...config.gateway, id, dataDir, ...limits } };
 }

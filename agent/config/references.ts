@@ -3,6 +3,8 @@ import { readUserFile } from '../../foundation/files.ts';
 
 const REFERENCE = /\$\$\{|\$\{(?:file:([^}]+)|([A-Za-z_]\w*))\}/g;
 
+export const hasReference = (text: string): boolean => [...text.matchAll(REFERENCE)].some(([whole]) => whole !== '$${');
+
 /** Replaces `${NAME}` with an environment variable and `${file:PATH}` with a file's text. `$${` is a plain `${`. */
 export function expandReferences(text: string, locate: (file: string) => string): string {
   return text.replace(REFERENCE, (_whole, file?: string, variable?: string) => {

@@ -4,7 +4,7 @@ import { InputError } from '../../foundation/errors.ts';
 import { readUserFile } from '../../foundation/files.ts';
 import { isStrayDecimals, wordIssue, wordUnknownKey } from './issue-wording.ts';
 import { NAME, NAME_RULE } from './name.ts';
-import { expandReferences } from './references.ts';
+import { expandReferences, hasReference } from './references.ts';
 import type { ConfigSource, Inheritance, Path } from './source.ts';
 import { depthReached, isMapping, type Mapping, replacedAt, valueAt } from './tree.ts';
 import { readYamlDocument, type YamlDocument } from './yaml-document.ts';
@@ -14,15 +14,18 @@ const MOST_NAMED_FILE_MIB = 64;
 const MOST_SHOWN = 100;
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
-interface Findings {
-  readonly mistakes: { readonly file: string; readonly line: number; readonly message: string }[];
+export interface Findings {
+  readonly mistakes: { readonly file: string; readonly line: number; readonly path: Path; readonly message: string }[];
   readonly warnings: string[];
+  /** For checking another machine's file: a value with a reference in it is neither expanded nor judged. */
+  readonly keepsReferences?: boolean;
 }
 
 export class YamlSource implements ConfigSource {
   readonly warnings: string[];
   readonly #document: YamlDocument;
   readonly #mistakes: Findings['mistakes'];
+  readonly #findings: Findings;
   readonly #inheritance?: Inheritance;
   readonly #data: unknown;
 
@@ -33,6 +36,7 @@ export class YamlSource implements ConfigSource {
   ) {
     this.#document = typeof file === 'string' ? readYamlDocument(file) : file;
     this.#mistakes = findings.mistakes;
+    this.#findings = findings;
     this.warnings = findings.warnings;
     this.#inheritance = inheritance;
     const { data } = this.#document;
@@ -40,11 +44,11 @@ export class YamlSource implements ConfigSource {
   }
 
   include(document: YamlDocument): ConfigSource {
-    return new YamlSource(document, { mistakes: this.#mistakes, warnings: this.warnings });
+    return new YamlSource(document, this.#findings);
   }
 
   inherit(inheritance: Inheritance): ConfigSource {
-    return new YamlSource(this.#document, { mistakes: this.#mistakes, warnings: this.warnings }, inheritance);
+    return new YamlSource(this.#document, this.#findings, inheritance);
   }
 
   peek(path: Path): unknown {
@@ -100,7 +104,7 @@ export class YamlSource implements ConfigSource {
 
   reject(path: Path, message: string): void {
     const sentence = /[.?]$/.test(message) ? message : `${message}.`;
-    this.#mistakes.push({ ...this.#placeOf(path), message: sentence });
+    this.#mistakes.push({ ...this.#placeOf(path), path, message: sentence });
   }
 
   warn(path: Path, message: string): void {
@@ -172,7 +176,10 @@ export class YamlSource implements ConfigSource {
       );
     }
     if (typeof value !== 'string' || !value.includes('${')) return value;
-    const expanded = this.attempt(path, () => expandReferences(value, (file) => this.locate(file)));
+    const isKept = this.#findings.keepsReferences && hasReference(value);
+    const expanded = isKept
+      ? undefined
+      : this.attempt(path, () => expandReferences(value, (file) => this.locate(file)));
     if (expanded === undefined) unresolved.add(path.join('.'));
     return expanded ?? value;
   }

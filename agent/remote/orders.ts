@@ -1,10 +1,13 @@
 import type { Config } from '../config/config.ts';
+import type { UpdateSite } from '../updates/site.ts';
+import { revertToInstalled, tellSettings } from './config-orders.ts';
 import type { KeyKind } from './order-keys.ts';
 
 export interface OrderParts {
   config(): Config;
   operate(request: unknown): string;
   report(type: string, message: string): void;
+  readonly updates?: { readonly site: UpdateSite };
 }
 
 export interface OrderKind {
@@ -25,4 +28,6 @@ export const ORDERS: Readonly<Record<string, OrderKind>> = {
   shelve: operatorAction('shelve'),
   maintenance: operatorAction('maintenance'),
   relearn: operatorAction('relearn'),
+  config: { needs: 'release', carryOut: (_fields, { updates }) => tellSettings(updates?.site) },
+  revert: { needs: 'release', carryOut: (fields, { updates }) => revertToInstalled(updates?.site, fields) },
 };

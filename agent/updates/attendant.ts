@@ -2,6 +2,7 @@ import { MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts'
 import { messageOf } from '../../foundation/errors.ts';
 import type { Log } from '../../foundation/log.ts';
 import type { Agent } from '../agent.ts';
+import { editWatch } from './edit-watch.ts';
 import { handover } from './handover.ts';
 import type { UpdateSite } from './site.ts';
 import { changeState, readState, type UpdateState } from './state.ts';
@@ -63,7 +64,16 @@ export function attendToUpdates(site: UpdateSite, agent: Agent, relaunch: () => 
     noted = JSON.stringify(works);
   };
   const noteGoodStart = (): void => change((state) => Object.assign(state, { falseStarts: 0 }));
+  const noteEdits = editWatch(site, agent.report);
+  const lookForEdits = (): void => {
+    try {
+      noteEdits();
+    } catch (error) {
+      log.warn(`Cannot record the state of updates: ${messageOf(error)}.`);
+    }
+  };
   timers.push(
+    setInterval(lookForEdits, 2 * SECOND),
     setTimeout(noteWhatWorks, 2 * SECOND),
     setInterval(noteWhatWorks, LOOK_EVERY),
     setTimeout(noteGoodStart, SETTLED_AFTER),

@@ -4,6 +4,7 @@ import { isSea } from 'node:sea';
 import { formatBytes } from '../../foundation/byte-size.ts';
 import { InputError, OperationError } from '../../foundation/errors.ts';
 import { askAgent } from '../control/socket.ts';
+import { installedFile, notesIn } from './local-edit.ts';
 import { isNewer, MOST_PART_BYTES, MOST_RELEASE_BYTES } from './manifest.ts';
 import { MOST_HEAD_BYTES, type Release, verifyHead } from './release-head.ts';
 import { runtimeOf, type Selection, select, versionInUse } from './selection.ts';
@@ -15,6 +16,7 @@ export { MOST_HEAD_BYTES };
 
 /** Unpacking must leave the store room to go on. */
 const SPARE_BYTES = 20e6;
+const MOST_REFUSALS = 3;
 
 /** What these releases would select. One that does not verify is the launcher's to drop. */
 export function selectionOf(site: UpdateSite, state: UpdateState, ids: readonly string[]): Selection {
@@ -58,6 +60,23 @@ function objection({ id, manifest, head, size }: Release, site: UpdateSite, stat
   return remaining.length === 0 ? 'would leave no trusted key. Add --trust' : undefined;
 }
 
+/** The office may have signed long ago, for a site that was offline. */
+function refuseOverEdit(
+  { manifest: { version, installedConfig } }: Release,
+  site: UpdateSite,
+  state: UpdateState,
+): void {
+  if (!installedConfig || !site.configFile) return;
+  if (installedFile(site.configFile, site.gateway).fingerprint === installedConfig) return;
+  const reason = 'refused: the installed file was edited at the site';
+  const { refused } = notesIn(state);
+  if (!refused.some((other) => other.version === version))
+    changeState(site, (now) =>
+      Object.assign(now, { refused: [...refused, { version, reason }].slice(-MOST_REFUSALS) }),
+    );
+  throw new InputError(`Release ${version} was ${reason}. "picket fleet push --dry-run" shows how.`);
+}
+
 /** Judges a release by the start of its file, so that an unwanted one is not even fetched. Throws the reason. */
 export function admitRelease(head: Buffer, site: UpdateSite): Release {
   if (site.keys.length === 0) throw new InputError('Updates are off: the configuration has no updates.trustedKeys.');
@@ -65,6 +84,7 @@ export function admitRelease(head: Buffer, site: UpdateSite): Release {
   const release = verifyHead(head, trustedKeys(site, state).current);
   const reason = objection(release, site, state);
   if (reason) throw new InputError(`Release ${release.manifest.version} ${reason}.`);
+  refuseOverEdit(release, site, state);
   return release;
 }
 
@@ -101,7 +121,11 @@ export async function stageRelease(
       if (bavail * bsize < needed)
         throw new OperationError(`The release needs ${formatBytes(needed)} free in ${site.folder}.`);
       await shelve(site, path, release);
-      changeState(site, (state) => state.staged.push(release.id));
+      changeState(site, (state) => {
+        state.staged.push(release.id);
+        // A configuration that is let in settles those that were not.
+        if (release.manifest.parts.some(({ kind }) => kind === 'config')) state.refused = undefined;
+      });
     }
   } finally {
     unlock();

@@ -4,6 +4,7 @@ import { addFleetEvents } from './fleet/events.ts';
 import { addFetch } from './fleet/fetch.ts';
 import { addFleetForget } from './fleet/forget.ts';
 import { addPush } from './fleet/push.ts';
+import { addRender } from './fleet/render.ts';
 import { addFleetStatus } from './fleet/status.ts';
 import { addWatch } from './fleet/watch.ts';
 
@@ -15,6 +16,7 @@ const COMMANDS: readonly ((fleet: Command) => void)[] = [
   addFetch,
   addWatch,
   addActions,
+  addRender,
   addPush,
 ];
 

@@ -1,26 +1,45 @@
 import type { KeyObject } from 'node:crypto';
+import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
 import type { SiteReport } from '../report.ts';
+import { judge } from './judge.ts';
+import { type Asker, learnAbout } from './knowledge.ts';
+import { changeRecord } from './ledger.ts';
+import { checkPatterns, type RenderOptions, renderConfigs } from './render.ts';
 import type { SitePlan } from './site-plan.ts';
 
+export { describePlans } from './wording.ts';
 export type { SitePlan };
 
-export interface PlanOptions {
-  readonly template: string;
-  readonly values: string;
-  /** Patterns from `--sites`. Default: every row. */
-  readonly sites?: readonly string[];
+export interface PlanOptions extends RenderOptions {
   /** Patterns from `--overwrite`. */
   readonly overwrite?: readonly string[];
-  /** Model files in the same release. */
-  readonly model?: readonly string[];
   /** Lets it ask gateways for their settings. */
   readonly key?: KeyObject;
 }
 
-export declare function planConfigs(
-  office: unknown,
+/** Renders and checks every chosen site, and says what sending would change there. It changes no gateway. */
+export async function planConfigs(
+  office: Asker,
   sites: ReadonlyMap<string, Partial<SiteReport>>,
   options: PlanOptions,
-): Promise<SitePlan[]>;
-export declare function describePlans(plans: readonly SitePlan[]): string[];
-export declare function recordSent(options: { readonly template: string }, plan: SitePlan, version: string): void;
+): Promise<SitePlan[]> {
+  const configs = await renderConfigs(options);
+  const ids = configs.map(({ id }) => id);
+  checkPatterns('--overwrite', options.overwrite, ids, 'this push');
+  return Promise.all(
+    configs.map(async (config) => {
+      const site = sites.get(config.id);
+      const known = await learnAbout(office, config.id, site, options);
+      return judge(config, site, known, matchesSites(options.overwrite ?? [], config.id));
+    }),
+  );
+}
+
+/** Call it before the site is offered the release, so that no gateway runs a text that the ledger lacks. */
+export function recordSent({ template }: { readonly template: string }, plan: SitePlan, version: string): void {
+  const { id, text, installedConfig, replaces, restores } = plan;
+  changeRecord(template, id, (record) => {
+    const others = record.sent.filter((sent) => sent.version !== version);
+    record.sent = [...others, { version, text, installedConfig, replaces, restores }];
+  });
+}

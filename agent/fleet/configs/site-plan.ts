@@ -21,4 +21,10 @@ export interface SitePlan {
   readonly installedConfig?: string;
   /** The highest configuration version that this site was sent or runs. A new one must be higher. */
   readonly latestVersion?: string;
+  /** The version under which this very release has been sent, and waits. */
+  readonly waiting?: string;
+  /** The version that this would follow, or `installed`. */
+  readonly replaces: string;
+  /** For a revert: the version whose text this is, or `installed`. */
+  readonly restores?: string;
 }
