@@ -82,7 +82,7 @@ export async function followEvents(office: Office, options: EventStreamOptions):
     else onNotice?.(`${gateway}: skipped a message that is not an event.`, gateway);
   });
   office.onConnect(() => {
-    for (const stream of streams.values()) stream.retry();
+    for (const stream of streams.values()) stream.resume();
   });
   const timer = setInterval(() => {
     for (const gateway of sites.keys()) hear(gateway);

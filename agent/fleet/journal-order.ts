@@ -13,7 +13,7 @@ export const positionSchema = z.object({
   missing: z.array(z.tuple([seq, seq])),
   /** Nothing was passed on yet. `seq` came from a status, which runs ahead of a draining backlog. */
   guessed: z.boolean().optional(),
-  /** The gateway has moved to another journal, and has yet to say where this one ended. */
+  /** The gateway has yet to say where this journal ends: it has begun another, or the office was away. */
   unfinished: z.boolean().optional(),
 });
 export type Position = z.infer<typeof positionSchema>;

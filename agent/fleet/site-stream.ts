@@ -11,6 +11,7 @@ const HOLD: Milliseconds = 5 * SECOND;
 const QUIET: Milliseconds = 2 * SECOND;
 const LONGEST_RETRY: Milliseconds = 10 * MINUTE;
 const MOST_HELD = 1000;
+const SPAN_AFTER_FAILURE = 16;
 const MOST_JOURNALS = 8;
 const REMEMBERED_IDS = 200;
 /** A site that first appears with no more delivered events than this is new, and is followed from its first. */
@@ -40,6 +41,8 @@ export class SiteStream {
   #quietSince: Milliseconds;
   #retryAt: Milliseconds = 0;
   #retryWait: Milliseconds = SECOND;
+  /** The most events to ask for. It shrinks after a failure, which may be a broker's limit on size. */
+  #span = Infinity;
   #isAsking = false;
   #excuse = '';
 
@@ -47,11 +50,12 @@ export class SiteStream {
     this.#parts = parts;
     this.#orders = parts.positions.map((position) => this.#orderFrom(position));
     this.#quietSince = parts.now();
+    this.resume();
   }
 
   hear(site: Site): void {
     const { journal, seq, online, backlog } = site;
-    if (online && !this.#site?.online) this.retry();
+    if (online && !this.#site?.online) this.#retry();
     if (!this.#next()) this.#quietSince = this.#parts.now();
     this.#site = site;
     if (journal === undefined || seq === undefined) return;
@@ -63,14 +67,24 @@ export class SiteStream {
   accept(event: Event): void {
     const isFirst = this.#orders.every(({ position }) => position.guessed);
     const order = this.#order(event.journal, isFirst ? event.seq - 1 : undefined);
+    // Such a gateway reports only when its alarms change, so what lies between came before the office looked.
+    if (order.position.guessed && !this.#parts.isNew && this.#site && !this.#site.heartbeat)
+      order.position.seq = event.seq - 1;
     const before = order.position.seq;
     order.accept(event);
     if (order.position.seq !== before) this.#quietSince = this.#parts.now();
     if (order.held > MOST_HELD) order.release();
   }
 
-  /** The link is back, so an ask that failed may now succeed. */
-  retry(): void {
+  /** The office was away. A status may be minutes behind its journal, so the gateway is asked what came since. */
+  resume(): void {
+    const current = this.#parts.positions.find(({ journal }) => journal === this.#site?.journal);
+    const position = current ?? this.#parts.positions.at(-1);
+    if (position) position.unfinished = true;
+    this.#retry();
+  }
+
+  #retry(): void {
     this.#retryAt = 0;
     this.#retryWait = SECOND;
   }
@@ -87,6 +101,7 @@ export class SiteStream {
     this.#heldSince = isHolding ? (this.#heldSince ?? now) : undefined;
     if (!next) {
       this.#excuse = '';
+      this.#span = Infinity;
       return;
     }
     const [order, range] = next;
@@ -130,7 +145,8 @@ export class SiteStream {
     const isOpenEnded = !order.wanted;
     this.#isAsking = true;
     try {
-      const { events, through, last } = await this.#parts.ask(position.journal, range);
+      const to = Math.min(range[1], range[0] + this.#span - 1);
+      const { events, through, last } = await this.#parts.ask(position.journal, [range[0], to]);
       if (last !== undefined && through < range[0] && !isOpenEnded) throw new Error('The gateway has no such event.');
       for (const event of events) {
         order.giveUp([range[0], event.seq - 1]);
@@ -139,9 +155,11 @@ export class SiteStream {
       if (last !== undefined) order.giveUp([range[0], through]);
       else if (!isOpenEnded) order.giveUp(range);
       if (isOpenEnded && (last === undefined || through >= last || through < range[0])) position.unfinished = undefined;
-      this.retry();
+      this.#retry();
+      this.#span++;
     } catch (error) {
       this.#explain(order, `${messageOf(error)} It will be asked again.`);
+      this.#span = Math.ceil(Math.min(this.#span, SPAN_AFTER_FAILURE * 4) / 4);
       this.#retryAt = this.#parts.now() + this.#retryWait;
       this.#retryWait = Math.min(2 * this.#retryWait, LONGEST_RETRY);
     }

@@ -12,6 +12,7 @@ function rig({ isNew = true, positions = [] } = {}) {
     trimmed: 0,
     site: { online: true, heartbeat: 1000 },
     answers: true,
+    mostEvents: Infinity,
     asks: 0,
     shown: [],
     notices: [],
@@ -27,7 +28,7 @@ function rig({ isNew = true, positions = [] } = {}) {
         onNotice: (message) => world.notices.push(message),
         ask: async (journal, [from, to]) => {
           world.asks++;
-          if (!world.answers) throw new Error('No answer.');
+          if (!world.answers || to - from >= world.mostEvents) throw new Error('No answer.');
           const stored = world.journals[Number(journal)];
           const through = Math.min(to, stored.length, Math.max(from, world.trimmed) + 2);
           return { events: stored.slice(Math.max(from - 1, world.trimmed), through), through, last: stored.length };
@@ -79,7 +80,7 @@ test('whatever is lost, repeated or restarted, each event is shown once, and in 
       if (['report', 'link', 'renew', 'restart'].includes(step)) world.report();
     }
     world.answers = true;
-    world.stream.retry();
+    world.stream.resume();
     world.report({ online: true });
     await world.pass(40);
     const everything = world.journals.flat().map(({ id }) => id);
@@ -166,4 +167,32 @@ test('an event that comes again under another journal id is a repeat', async () 
   world.send();
   world.send({ id: '0-1', journal: '1', seq: 1 });
   expect(world.ids()).toEqual(['0-1']);
+});
+
+test('after the office was away, events that not even the status has mentioned are found', async () => {
+  const world = rig();
+  world.report();
+  world.append();
+  world.stream.resume();
+  await world.pass(3);
+  expect([world.ids(), world.notices]).toEqual([['0-1'], []]);
+});
+
+test('a broker that takes only small replies still brings every event', async () => {
+  const world = rig();
+  world.report();
+  world.mostEvents = 2;
+  for (let count = 0; count < 30; count++) world.append();
+  world.report();
+  await world.pass(120);
+  expect(world.shown).toHaveLength(30);
+});
+
+test('the stale status of an old gateway is not taken for a gap', async () => {
+  const world = rig({ isNew: false });
+  world.report({ heartbeat: undefined });
+  world.append();
+  world.send();
+  await world.pass(10);
+  expect([world.ids(), world.notices]).toEqual([['0-2'], []]);
 });
