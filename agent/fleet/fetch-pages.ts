@@ -32,6 +32,7 @@ const LONGEST_PAUSE = {
 const OBSTACLES = {
   preparing: 'The gateway is still reading its store.',
   busy: 'The gateway is serving another fetch.',
+  budget: "The uplink's budget is spent until the next UTC day.",
 };
 
 /** Pulls a packed export one page at a time, each sized to take about a second of the link. */
@@ -40,18 +41,23 @@ export async function* pullPages(office: Pick<Office, 'ask'>, pull: Pull): Async
   const position = { transfer: randomBytes(9).toString('base64url'), offset: 0, crc: 0 };
   const pace = new Pace();
   let hasAnswered = false;
-  let stalled: { readonly since: number; pause: Milliseconds; reason?: string } | undefined;
+  let stalled: { since: number; pause: Milliseconds; reason?: string } | undefined;
 
   async function waitFor(cause: keyof typeof LONGEST_PAUSE, reason: string): Promise<void> {
     stalled ??= { since: performance.now(), pause: FIRST_PAUSE };
     const least = cause === 'budget' ? DAY - (Date.now() % DAY) : 0;
-    if (performance.now() - stalled.since + least > patience) {
+    // A gateway that is at work is waited for, however long its export takes.
+    if (cause === 'preparing') stalled.since = performance.now();
+    else if (performance.now() - stalled.since + least > patience) {
       const advice =
         cause === 'budget' ? 'To wait for that, give --wait 1d.' : `--wait is ${formatDuration(patience)}.`;
       throw new OperationError(`${reason} ${advice} No file was written.`);
     }
-    if (reason !== stalled.reason && cause !== 'preparing') note(`${reason} Waiting.`);
-    stalled.reason = reason;
+    const isNews = reason !== stalled.reason && (cause !== 'preparing' || stalled.pause > LONGEST_PAUSE.preparing);
+    if (isNews) {
+      note(`${reason} Waiting.`);
+      stalled.reason = reason;
+    }
     await sleep(Math.min(stalled.pause, LONGEST_PAUSE[cause]));
     stalled.pause *= 2;
   }
@@ -61,7 +67,6 @@ export async function* pullPages(office: Pick<Office, 'ask'>, pull: Pull): Async
     if (!(error instanceof OperationError)) throw error;
     const { message } = error;
     if (error instanceof Refusal) {
-      if (message.includes("spent today's budget")) return waitFor('budget', message);
       if (message.includes('too many such requests')) return waitFor('limit', message);
       if (message.includes('too large to send') && bytes > SMALLEST) return pace.tooLarge(bytes);
       throw error;

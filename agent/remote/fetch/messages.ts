@@ -16,7 +16,7 @@ export const pageRequestSchema = z.object({
 export const pageSchema = z.discriminatedUnion('state', [
   z.object({ state: z.enum(['more', 'last']), data: z.base64(), notes: z.array(z.string()).max(10).optional() }),
   /** `changed`: the stream no longer begins with what the office has, as when old readings were dropped meanwhile. */
-  z.object({ state: z.enum(['preparing', 'busy', 'changed']) }),
+  z.object({ state: z.enum(['preparing', 'busy', 'budget', 'changed']) }),
 ]);
 
 export type PageRequest = z.infer<typeof pageRequestSchema>;

@@ -32,7 +32,8 @@ export class Pages {
     const { data: request } = pageRequestSchema.safeParse(fields);
     if (!request) throw new InputError('The request for readings is malformed, or names too many points.');
     const left = (usage?.budget ?? Infinity) - (usage?.today ?? 0);
-    const allowance = Math.max(1, Math.floor(left * DATA_SHARE));
+    const allowance = Math.floor(left * DATA_SHARE);
+    if (allowance <= 0) return { state: 'budget' };
 
     if (this.#current?.id !== request.transfer) {
       if (this.#current && this.#steady() < this.#current.keptUntil) return { state: 'busy' };
