@@ -1,3 +1,4 @@
+import { Turns } from '../../drivers/serial/turns.ts';
 import { formatDuration, MINUTE, type Milliseconds } from '../../foundation/duration.ts';
 import { OperationError } from '../../foundation/errors.ts';
 import type { BrokerOptions } from '../cli/commands/fleet/broker-options.ts';
@@ -8,9 +9,10 @@ import type { Broker } from '../uplinks/mqtt/broker.ts';
 import type { Listener } from '../uplinks/mqtt/listeners.ts';
 import { type Message, Session } from '../uplinks/mqtt/session.ts';
 import { addressOf } from '../uplinks/mqtt/socket.ts';
+import { isWild } from '../uplinks/mqtt/topic-filter.ts';
 import { type AskOptions, ask } from './ask.ts';
 import { brokerOf, inOfficeTerms } from './office-broker.ts';
-import { takeRetained } from './retained.ts';
+import { type Snapshot, takeRetained } from './retained.ts';
 
 export type { BrokerOptions, Listener };
 
@@ -22,6 +24,8 @@ export interface OfficeOptions extends BrokerOptions {
 /** How long a call waits for a broker that has gone away. */
 const PATIENCE: Milliseconds = MINUTE;
 const MOST_ATTEMPTS = 4;
+const CUT_SHORT =
+  'it drops retained messages. Raise its queue limit (max_queued_messages in Mosquitto) above their number';
 
 /** Connects, runs `work` and disconnects. */
 export async function withOffice<Result>(
@@ -46,6 +50,7 @@ export class Office {
   readonly #filters = new Map<string, Set<Listener>>();
   readonly #onConnect = new Set<() => void>();
   readonly #onDisconnect = new Set<(problem: string) => void>();
+  readonly #snapshots = new Turns();
   #session: Session;
   #next = Promise.withResolvers<void>();
   #isConnected = false;
@@ -123,11 +128,12 @@ export class Office {
     this.#giveUp('The connection to the broker was closed.');
   }
 
-  async #insist(subject: string, attempt: () => Promise<Outcome>): Promise<void> {
+  async #insist(subject: string, attempt: () => Promise<Snapshot>): Promise<void> {
     for (let hangUps = 0; hangUps < MOST_ATTEMPTS; ) {
       await this.connected();
       const outcome = await attempt();
       if (outcome.kind === 'acknowledged') return;
+      if (outcome.kind === 'cut-short') throw new OperationError(`The broker cut short ${subject}: ${CUT_SHORT}.`);
       if ('reason' in outcome) {
         const setting = outcome.kind === 'refused' ? 'permissions' : 'limit on size';
         throw new OperationError(`The broker refused ${subject} (${outcome.reason}). Check its ${setting}.`);
@@ -137,11 +143,15 @@ export class Office {
     throw new OperationError(`The broker keeps hanging up on ${subject}. Check its permissions and limits.`);
   }
 
-  #listen(filter: string, listeners: Set<Listener>, awaitRetained: boolean): Promise<Outcome> {
+  #listen(filter: string, listeners: Set<Listener>, awaitRetained: boolean): Promise<Snapshot> {
     const tell: Listener = (payload, topic, retained) => {
       for (const listener of listeners) listener(payload, topic, retained);
     };
-    return awaitRetained ? takeRetained(this.#session, filter, tell) : this.#session.subscribe(filter, tell, 0);
+    const session = this.#session;
+    if (!awaitRetained) return session.subscribe(filter, tell, 0);
+    const take = (): Promise<Snapshot> => takeRetained(session, filter, tell);
+    // The broker's queue for this client then holds one large set at a time.
+    return isWild(filter) ? this.#snapshots.take(take) : take();
   }
 
   #connect(): Session {
@@ -153,9 +163,9 @@ export class Office {
   }
 
   async #opened(session: Session): Promise<void> {
-    // One at a time, so that the broker's queue for this client holds one filter's messages at most.
     for (const [filter, listeners] of this.#filters) {
-      const outcome = await this.#listen(filter, listeners, filter.includes('+') || filter.includes('#'));
+      const outcome = await this.#listen(filter, listeners, isWild(filter));
+      if (outcome.kind === 'cut-short') session.abandon(CUT_SHORT);
       if ('reason' in outcome) session.abandon(`it refused a subscription to ${filter} (${outcome.reason})`);
     }
     if (!session.isOpen) return;

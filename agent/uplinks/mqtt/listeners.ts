@@ -1,4 +1,4 @@
-import { covers } from './topic-filter.ts';
+import { covers, isWild } from './topic-filter.ts';
 
 export type Listener = (payload: Buffer, topic: string, retained: boolean) => void;
 
@@ -8,7 +8,7 @@ export class Listeners {
   readonly #wild = new Map<string, Listener>();
 
   set(filter: string, listener: Listener): void {
-    (/[+#]/.test(filter) ? this.#wild : this.#exact).set(filter, listener);
+    (isWild(filter) ? this.#wild : this.#exact).set(filter, listener);
   }
 
   delete(filter: string): void {

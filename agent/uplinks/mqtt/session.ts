@@ -120,10 +120,13 @@ export class Session {
     return this.#request((answer) => this.#client.publish(topic, payload, { qos, retain }, answer));
   }
 
-  /** Resolves with the broker's answer. Subscribing again replaces the listener, and brings retained messages again. */
-  subscribe(filter: string, listener: Listener, qos: 0 | 1 = 1): Promise<Outcome> {
+  /**
+   * Resolves with the broker's answer. Subscribing again replaces the listener, and brings retained messages again.
+   * `second` is a narrower filter to send in the same packet.
+   */
+  subscribe(filter: string, listener: Listener, qos: 0 | 1 = 1, second?: string): Promise<Outcome> {
     this.#listeners.set(filter, listener);
-    return this.#request((answer) => this.#client.subscribe(filter, { qos }, answer));
+    return this.#request((answer) => this.#client.subscribe(second ? [filter, second] : filter, { qos }, answer));
   }
 
   /** The listener hears nothing from this moment. */

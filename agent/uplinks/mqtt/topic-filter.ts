@@ -7,3 +7,7 @@ export function covers(filter: string, topic: string): boolean {
   if (isOpenEnded ? levels.length < wanted.length : levels.length !== wanted.length) return false;
   return wanted.every((level, index) => level === '+' || level === levels[index]);
 }
+
+export function isWild(filter: string): boolean {
+  return /[+#]/.test(filter);
+}

@@ -79,7 +79,11 @@ test('on a slow link, a new event waits behind one small message at most', async
   journal.append(40);
   await start(relay.port, journal.parts);
   await until(() => office.json('telemetry').length >= 2);
-  expect(office.messages.findIndex(({ topic }) => topic.endsWith('telemetry'))).toBe(41);
+  expect(
+    office.messages
+      .filter(({ topic }) => !topic.endsWith('replies'))
+      .findIndex(({ topic }) => topic.endsWith('telemetry')),
+  ).toBe(41);
   journal.append();
   await until(() => office.json('events').length === 41);
   const behind = office.messages.slice(
