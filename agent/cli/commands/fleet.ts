@@ -5,6 +5,7 @@ import { addFetch } from './fleet/fetch.ts';
 import { addFleetForget } from './fleet/forget.ts';
 import { addPush } from './fleet/push.ts';
 import { addRender } from './fleet/render.ts';
+import { addRevert } from './fleet/revert.ts';
 import { addFleetStatus } from './fleet/status.ts';
 import { addWatch } from './fleet/watch.ts';
 
@@ -18,6 +19,7 @@ const COMMANDS: readonly ((fleet: Command) => void)[] = [
   addActions,
   addRender,
   addPush,
+  addRevert,
 ];
 
 export function addFleet(program: Command): void {

@@ -2,6 +2,7 @@ import { isNewer } from '../../updates/manifest.ts';
 import type { SiteReport } from '../report.ts';
 import { differencesOf, isSame } from './differences.ts';
 import type { Knowledge } from './knowledge.ts';
+import { INSTALLED } from './ledger.ts';
 import type { SiteConfig } from './render.ts';
 import type { SitePlan } from './site-plan.ts';
 
@@ -53,7 +54,7 @@ export function judge(
     edits,
     notes,
     installedConfig: fingerprint,
-    replaces: site?.config ?? 'installed',
+    replaces: site?.config ?? INSTALLED,
     latestVersion: versions.reduce<string | undefined>((a, b) => (a && isNewer(a, b) ? a : b), undefined),
     waiting: waiting?.text === config.text && waiting.installedConfig === fingerprint ? waiting.version : undefined,
   };

@@ -59,7 +59,7 @@ function recall(id: string, record: SiteRecord, site: Partial<SiteReport> | unde
       : undefined,
     running: site?.config ? (summary?.settings ?? settingsOf(site.config)) : installed,
     runningFingerprint: site?.config ? summary?.fingerprint : fingerprint,
-    waiting: sent.findLast(isWaiting),
+    waiting: last && isWaiting(last) ? last : undefined,
   };
 }
 

@@ -1,9 +1,12 @@
 // What the office knows of each site's configuration: a file a site, in a folder beside the template.
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError, OperationError } from '../../../foundation/errors.ts';
 import { readUserFile, systemReason } from '../../../foundation/files.ts';
+
+/** Stands for the installed file where a version is expected. */
+export const INSTALLED = 'installed';
 
 const recordSchema = z.object({
   /** Oldest first. */
@@ -13,8 +16,10 @@ const recordSchema = z.object({
         version: z.string(),
         text: z.string(),
         installedConfig: z.string().optional(),
+        /** A digest of the models that went with it. */
+        models: z.string().optional(),
         /** The version that the site ran when this was sent; or `installed`. */
-        replaces: z.string().default('installed'),
+        replaces: z.string().default(INSTALLED),
         /** For a revert: the version whose text this is, or `installed`. */
         restores: z.string().optional(),
       }),
@@ -34,6 +39,11 @@ export type Sent = SiteRecord['sent'][number];
 export const ledgerOf = (template: string): string => `${template.replace(/\.ya?ml$/i, '')}.ledger`;
 
 const pathOf = (template: string, id: string): string => join(ledgerOf(template), `${id}.json`);
+
+export function recordedSites(template: string): string[] {
+  const names = existsSync(ledgerOf(template)) ? readdirSync(ledgerOf(template)) : [];
+  return names.filter((name) => name.endsWith('.json')).map((name) => name.slice(0, -'.json'.length));
+}
 
 export function readRecord(template: string, id: string): SiteRecord {
   const path = pathOf(template, id);

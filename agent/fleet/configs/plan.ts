@@ -1,4 +1,6 @@
-import type { KeyObject } from 'node:crypto';
+import { hash, type KeyObject } from 'node:crypto';
+import { basename } from 'node:path';
+import { readUserFile } from '../../../foundation/files.ts';
 import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
 import type { SiteReport } from '../report.ts';
 import { judge } from './judge.ts';
@@ -26,20 +28,26 @@ export async function planConfigs(
   const configs = await renderConfigs(options);
   const ids = configs.map(({ id }) => id);
   checkPatterns('--overwrite', options.overwrite, ids, 'this push');
+  const names = options.model?.map((path) => basename(path)) ?? [];
+  const digests = options.model?.map((path) => hash('sha256', readUserFile(path, 32))) ?? [];
+  const models = names.length > 0 ? hash('sha256', String([names, digests])) : undefined;
   return Promise.all(
-    configs.map(async (config) => {
+    configs.map(async (config): Promise<SitePlan> => {
       const site = sites.get(config.id);
       const known = await learnAbout(office, config.id, site, options);
-      return judge(config, site, known, matchesSites(options.overwrite ?? [], config.id));
+      const plan = judge(config, site, known, matchesSites(options.overwrite ?? [], config.id));
+      const hasModels = known.record.sent.some((sent) => sent.version === site?.config && sent.models === models);
+      if (!models || hasModels || plan.state === 'blocked') return { ...plan, models };
+      return { ...plan, models, state: 'due', notes: [...plan.notes, `With ${names.join(', ')}.`] };
     }),
   );
 }
 
 /** Call it before the site is offered the release, so that no gateway runs a text that the ledger lacks. */
 export function recordSent({ template }: { readonly template: string }, plan: SitePlan, version: string): void {
-  const { id, text, installedConfig, replaces, restores } = plan;
+  const { id, text, installedConfig, models, replaces, restores } = plan;
   changeRecord(template, id, (record) => {
     const others = record.sent.filter((sent) => sent.version !== version);
-    record.sent = [...others, { version, text, installedConfig, replaces, restores }];
+    record.sent = [...others, { version, text, installedConfig, models, replaces, restores }];
   });
 }

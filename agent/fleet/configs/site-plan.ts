@@ -23,6 +23,8 @@ export interface SitePlan {
   readonly latestVersion?: string;
   /** The version under which this very release has been sent, and waits. */
   readonly waiting?: string;
+  /** A digest of the models that go with it. */
+  readonly models?: string;
   /** The version that this would follow, or `installed`. */
   readonly replaces: string;
   /** For a revert: the version whose text this is, or `installed`. */

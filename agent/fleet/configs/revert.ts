@@ -1,0 +1,140 @@
+import type { KeyObject } from 'node:crypto';
+import type { Milliseconds } from '../../../foundation/duration.ts';
+import { InputError, messageOf, OperationError } from '../../../foundation/errors.ts';
+import { type BrokerOptions, matchesSites } from '../../cli/commands/fleet/broker-options.ts';
+import { printLines } from '../../cli/output.ts';
+import { NAME } from '../../config/name.ts';
+import { readPrivateKey } from '../../updates/keys.ts';
+import { packPart, signRelease } from '../../updates/pack.ts';
+import { type Office, withOffice } from '../office.ts';
+import { BrokerStore } from '../rollout/broker-store.ts';
+import { parcelOf } from '../rollout/parcel.ts';
+import { printResult, type SiteOutcome } from '../rollout/result.ts';
+import { rollOut } from '../rollout/roll-out.ts';
+import { nextFreeVersion } from '../rollout/template-push.ts';
+import { askSigned } from '../signed.ts';
+import { followSites, type Site } from '../sites.ts';
+import { targetsOf } from './history.ts';
+import { judge } from './judge.ts';
+import { learnAbout, summariseText } from './knowledge.ts';
+import { changeRecord, INSTALLED, ledgerOf, readRecord, recordedSites } from './ledger.ts';
+import { describePlans, recordSent, type SitePlan } from './plan.ts';
+import { checkPatterns } from './render.ts';
+
+export interface RevertOptions extends BrokerOptions {
+  readonly template: string;
+  readonly key: string;
+  readonly sites?: readonly string[];
+  readonly to?: string;
+  readonly overwrite?: readonly string[];
+  readonly timeout: Milliseconds;
+  readonly dryRun?: boolean;
+  readonly json?: boolean;
+}
+
+/** `byOrder`: back to an installed file whose text the office lacks, so it cannot be released. */
+type Step = SitePlan & { readonly byOrder?: boolean };
+
+async function planStep(
+  office: Office,
+  id: string,
+  site: Site | undefined,
+  target: string,
+  options: RevertOptions,
+  key: KeyObject,
+): Promise<Step> {
+  const known = await learnAbout(office, id, site, { template: options.template, key });
+  const { record, accepted, fingerprint = '', installed, running } = known;
+  const mayOverwrite = matchesSites(options.overwrite ?? [], id);
+  const text =
+    target === INSTALLED
+      ? record.rendered[accepted?.fingerprint ?? fingerprint]
+      : record.sent.find(({ version }) => version === target)?.text;
+  if (text !== undefined)
+    return { ...judge({ id, text, ...summariseText(text, id) }, site, known, mayOverwrite), restores: target };
+
+  const step = { id, text: '', replaces: target, installedConfig: known.fingerprint };
+  if (target !== INSTALLED)
+    return { ...step, state: 'blocked', notes: [`The ledger lacks ${target}, which it ran before. Give --to.`] };
+  if (!site?.config && !known.waiting) return { ...step, state: 'unchanged', notes: [] };
+  const { differences } = judge({ id, text: '', fingerprint, settings: installed ?? {} }, site, known, true);
+  const shown = installed && running ? differences : undefined;
+  if (site?.edited && !mayOverwrite) {
+    const note = 'Its installed file was edited at the site. To put that in use, add it to --overwrite.';
+    return { ...step, state: 'blocked', differences: shown, notes: [note] };
+  }
+  return { ...step, state: 'due', byOrder: true, differences: shown, notes: ['It returns to its installed file.'] };
+}
+
+async function order(
+  office: Office,
+  step: Step,
+  site: Site | undefined,
+  template: string,
+  key: KeyObject,
+): Promise<SiteOutcome> {
+  const { id, installedConfig } = step;
+  if (!site?.online && site?.config) return { state: 'held', reason: 'it is offline. Revert again when it answers' };
+  try {
+    if (site?.online) await askSigned(office, id, key, 'revert', { installedConfig });
+  } catch (error) {
+    return { state: 'held', reason: messageOf(error) };
+  }
+  changeRecord(template, id, (record) => Object.assign(record, { withdrawn: record.sent.at(-1)?.version }));
+  return site?.online ? { state: 'confirmed' } : { state: 'current', reason: 'the release that waited was withdrawn' };
+}
+
+/** Takes sites back to earlier configurations. */
+export async function revert(options: RevertOptions): Promise<void> {
+  const { template, json } = options;
+  const key = readPrivateKey(options.key);
+  await withOffice(options, async (office) => {
+    const sites = await followSites(office);
+    // A site that was never pushed to from here can only go back to its installed file.
+    const others = options.to === INSTALLED && options.sites ? [...sites.keys()].filter((id) => NAME.test(id)) : [];
+    const ids = [...new Set([...recordedSites(template), ...others])].sort();
+    checkPatterns('--sites', options.sites, ids, ledgerOf(template));
+    const chosen = ids.filter((id) => matchesSites(options.sites, id));
+    const targets = targetsOf(new Map(chosen.map((id) => [id, readRecord(template, id)])), sites, options.to);
+    if (targets.size === 0) throw new InputError(`${ledgerOf(template)} records no push, so there is none to revert.`);
+    const steps = await Promise.all(
+      [...targets].map(([id, target]) => planStep(office, id, sites.get(id), target, options, key)),
+    );
+    if (!json) await printLines(describePlans(steps));
+    const outcomes: Record<string, SiteOutcome> = Object.fromEntries(
+      steps.map(({ id, state }) => [id, { state: state === 'unchanged' ? 'current' : state }]),
+    );
+    if (options.dryRun) return printLines(json ? [JSON.stringify({ sites: outcomes })] : []);
+
+    const store = await new BrokerStore(office).read();
+    await store.withdraw((id, { slots }) => targets.has(id) && slots.includes('config'));
+    await store.sweep();
+    const due = steps.filter(({ state }) => state === 'due');
+    const ordered = due.filter(({ byOrder }) => byOrder);
+    await Promise.all(
+      ordered.map(async (step) => {
+        outcomes[step.id] = await order(office, step, sites.get(step.id), template, key);
+      }),
+    );
+    const released = due.filter(({ byOrder }) => !byOrder);
+    const floors = ids.flatMap((id) => [readRecord(template, id).sent.at(-1)?.version, sites.get(id)?.config]);
+    const version = nextFreeVersion(floors, sites.values());
+    const parcels = new Map(
+      released.map(({ id, text, installedConfig }) => {
+        const parts = [packPart('config', Buffer.from(text))];
+        return [id, parcelOf(signRelease(parts, { version, gateways: [id], installedConfig }, key))];
+      }),
+    );
+    const onSend = (id: string): void => recordSent(options, released.find((step) => step.id === id) as Step, version);
+    // Each text has run at its site before, so offline sites need not wait for another's word.
+    const result = await rollOut(office, parcels, {
+      sites,
+      timeout: options.timeout,
+      provenBy: ['the ledger'],
+      onSend,
+    });
+    await printResult({ ...result, sites: { ...outcomes, ...result.sites } }, json);
+    if (ordered.some(({ id }) => outcomes[id].state === 'held'))
+      throw new OperationError('Some sites were not reverted.');
+  });
+}
