@@ -1,8 +1,12 @@
 import { z } from 'zod';
 import { OperationError } from '../../foundation/errors.ts';
 import { type Event, PRIORITIES } from '../alarms/event.ts';
+import type { ResendRequest } from '../remote/resend.ts';
+import { Refusal } from './ask.ts';
 import type { Range } from './journal-order.ts';
 import type { Office } from './office.ts';
+
+const MOST_AFTER_REFUSAL = 16;
 
 const text = z.string().optional();
 
@@ -32,10 +36,22 @@ const pageSchema = z.object({
 });
 export type EventPage = z.infer<typeof pageSchema>;
 
+/** A broker may limit the size of a reply. Then it takes fewer events, and at last one without its evidence. */
+async function askWithinLimit(office: Office, gateway: string, request: ResendRequest): Promise<unknown> {
+  try {
+    return await office.ask(gateway, 'resend', request);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.message.includes('too large')) || request.short) throw error;
+    const { from, to } = request;
+    const fewer = { to: from + Math.floor(Math.min(to - from, MOST_AFTER_REFUSAL * 4) / 4) };
+    return askWithinLimit(office, gateway, { ...request, ...(to > from ? fewer : { short: true }) });
+  }
+}
+
 /** The first page of a range of a gateway's stored events. */
 export async function askEvents(office: Office, gateway: string, journal: string, range: Range): Promise<EventPage> {
   const [from, to] = range;
-  const page = pageSchema.safeParse(await office.ask(gateway, 'resend', { journal, from, to })).data;
+  const page = pageSchema.safeParse(await askWithinLimit(office, gateway, { journal, from, to })).data;
   if (!page) throw new OperationError(`${gateway} answered with something other than events.`);
   const through = Math.min(page.through, to);
   const asked = page.events.filter((event) => event.journal === journal && event.seq >= from && event.seq <= through);

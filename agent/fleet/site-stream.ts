@@ -41,7 +41,7 @@ export class SiteStream {
   #quietSince: Milliseconds;
   #retryAt: Milliseconds = 0;
   #retryWait: Milliseconds = SECOND;
-  /** The most events to ask for. It shrinks after a failure, which may be a broker's limit on size. */
+  /** The most events to ask for. It shrinks after a failure, since a poor link or a broker may drop large replies. */
   #span = Infinity;
   #isAsking = false;
   #excuse = '';
@@ -164,6 +164,8 @@ export class SiteStream {
       this.#retryWait = Math.min(2 * this.#retryWait, LONGEST_RETRY);
     }
     this.#isAsking = false;
+    // The next page need not wait for a tick.
+    if (this.#retryAt === 0) this.tick(true);
   }
 
   /** A journal that is not known yet starts after `guess`, or else at its beginning. */

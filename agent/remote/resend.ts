@@ -10,7 +10,13 @@ const PAGE_EVENTS = 200;
 const PAGE_BYTES = 32_000;
 const MOST_JOURNALS = 50;
 
-const requestSchema = z.object({ journal: z.string(), from: z.int().positive(), to: z.int().positive() });
+const requestSchema = z.object({
+  journal: z.string(),
+  from: z.int().positive(),
+  to: z.int().positive(),
+  short: z.boolean().optional(),
+});
+export type ResendRequest = z.infer<typeof requestSchema>;
 type History = ReturnType<Journal['history']>;
 
 /** The event at a position, if it is stored. */
@@ -52,7 +58,7 @@ export function resend(journal: Journal, fields: unknown): EventPage {
       through = position - origin - 1;
       break;
     }
-    events.push(JSON.parse(size > PAGE_BYTES ? shorten(body) : body));
+    events.push(JSON.parse(request.short || size > PAGE_BYTES ? shorten(body) : body));
   }
   return { events, through, last, previous: eventAt(history, origin)?.journal };
 }

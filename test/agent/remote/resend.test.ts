@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { Refusal } from '../../../agent/fleet/ask.ts';
 import { pastEvents } from '../../../agent/fleet/event-history.ts';
 import { resend } from '../../../agent/remote/resend.ts';
 import { openForWriting } from '../../../agent/store/database.ts';
@@ -75,4 +76,20 @@ test('an earlier journal is still resent, and a list of past events crosses into
   expect(await list(300 * 60_000, 1000)).toEqual([300, 1, 2, 3, 4, 5]);
   expect(await list(-Infinity, 1000)).toHaveLength(305);
   expect(await list(Date.now(), 1000)).toEqual([]);
+});
+
+test('a limit on the size of replies costs an alarm its evidence, and loses no event', async () => {
+  const { journal, add } = stored();
+  add(journal, 60);
+  add(journal, 1, { evidence: { blame: ['x'.repeat(5000)] } });
+  add(journal, 60);
+  const ask = async (_gateway, _request, fields) => {
+    const page = resend(journal, fields);
+    if (JSON.stringify(page).length > 2000) throw new Refusal('The reply is too large to send.');
+    return page;
+  };
+  const site = { gateway: 'a', online: true, heartbeat: 1, journal: journal.id };
+  const events = await pastEvents({ ask }, site, { since: 0, last: 1000 });
+  expect(events).toHaveLength(121);
+  expect(events.filter(({ shortened }) => shortened).map(({ seq }) => seq)).toEqual([61]);
 });
