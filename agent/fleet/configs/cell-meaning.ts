@@ -9,13 +9,13 @@ const NO = /^(|-|n|no|none|n\/a|false|off|nein|nee|non|falsch|faux)$/i;
 const WITH_DECIMALS = /^[^.,]*[.,][^.,]*$|,.*\.|\..*,/;
 
 /** The decimal marks that these columns are seen to use. */
-export function decimalMarks({ rows }: Values, keys: readonly string[]): Set<string> {
+export function decimalMarks({ rows, hasSemicolons }: Values, keys: readonly string[]): Set<string> {
   const marks = new Set<string>();
   for (const text of rows.flatMap(({ cells }) => keys.map((key) => cells.get(key)?.text ?? ''))) {
     const spelling = WITH_DECIMALS.test(text) ? spellNumber(text) : undefined;
     if (spelling?.kind === 'number' && spelling.mark && !spelling.unsure) marks.add(spelling.mark);
   }
-  return marks;
+  return marks.size === 0 && hasSemicolons ? marks.add('comma') : marks;
 }
 
 /** A number with decimals as YAML spells it. Anything else is left as it is. */

@@ -8,6 +8,7 @@ import { readYamlDocument } from '../../config/yaml-document.ts';
 import { isNewer } from '../../updates/manifest.ts';
 import type { SiteReport } from '../report.ts';
 import { askSigned } from '../signed.ts';
+import { differencesOf } from './differences.ts';
 import { changeRecord, readRecord, type Sent, type SiteRecord } from './ledger.ts';
 
 export type Asker = Parameters<typeof askSigned>[0];
@@ -42,10 +43,17 @@ function recall(id: string, record: SiteRecord, site: Partial<SiteReport> | unde
   const settingsOf = (key = ''): Settings | undefined =>
     Object.hasOwn(rendered, key) ? summariseText(rendered[key], id).settings : new Map(Object.entries(seen)).get(key);
   const last = sent.at(-1);
-  const acceptedPrint =
-    last?.installedConfig ?? (site?.edited === undefined && site ? undefined : Object.keys(rendered).at(-1));
+  const present = settingsOf(site?.installedConfig);
+  // Of several rendered files, an edited one is taken to come from the one most like it.
+  const distance = (print: string): number => (present ? differencesOf(settingsOf(print) ?? {}, present).length : 0);
+  const origin = (): string | undefined =>
+    Object.keys(rendered)
+      .reverse()
+      .sort((a, b) => distance(a) - distance(b))[0];
+  const isHandWritten = site !== undefined && site.edited === undefined;
+  const acceptedPrint = last?.installedConfig ?? (isHandWritten ? undefined : origin());
   const fingerprint = site ? site.installedConfig : acceptedPrint;
-  const installed = settingsOf(fingerprint);
+  const installed = site ? present : settingsOf(fingerprint);
   const inUse = sent.findLast(({ version }) => version === site?.config);
   const summary = inUse && summariseText(inUse.text, id);
   const isWaiting = ({ version }: Sent): boolean =>

@@ -35,6 +35,12 @@ export async function planConfigs(
     configs.map(async (config): Promise<SitePlan> => {
       const site = sites.get(config.id);
       const known = await learnAbout(office, config.id, site, options);
+      if (!known.installed && known.fingerprint === config.fingerprint) {
+        // Its file says what the template does, which is worth knowing when the template has moved on.
+        changeRecord(options.template, config.id, ({ seen }) =>
+          Object.assign(seen, { [config.fingerprint]: config.settings }),
+        );
+      }
       const plan = judge(config, site, known, matchesSites(options.overwrite ?? [], config.id));
       const hasModels = known.record.sent.some((sent) => sent.version === site?.config && sent.models === models);
       if (!models || hasModels || plan.state === 'blocked') return { ...plan, models };

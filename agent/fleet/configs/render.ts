@@ -55,7 +55,7 @@ export async function renderConfigs(options: RenderOptions): Promise<SiteConfig[
   const marks = decimalMarks(values, keys);
   const models = (options.model ?? []).map((model) => resolve(model));
 
-  const sitesByMistake = new Map<string, string[]>();
+  const sitesByMistake = new Map<string, { sites: Set<string>; firstCells: string }>();
   const configs: SiteConfig[] = [];
   for (const row of values.rows.filter(({ id }) => matchesSites(options.sites, id))) {
     const { text, cells, mistakes } = fillTemplate(template, row, marks);
@@ -65,9 +65,11 @@ export async function renderConfigs(options: RenderOptions): Promise<SiteConfig[
       const place = isInProfile ? `${file}:${line}` : `${options.template}:${template.document.lineOf(path)}`;
       // A mistake in a whole monitor, such as limits the wrong way round, may come from any of its cells.
       const used = [...cells].filter(([other]) => !isInProfile && path.length > 1 && `${other}.`.startsWith(`${at}.`));
-      const places = new Set(used.flatMap(([, some]) => some.map((cell) => ` (${cell.place})`)));
-      const mistake = `${place}: ${message}${[...places].slice(0, 4).join('')}`;
-      sitesByMistake.set(mistake, [...new Set(sitesByMistake.get(mistake)).add(row.id)]);
+      const places = new Set(used.flatMap(([, some]) => some.map((cell) => cell.place)));
+      const mistake = `${place}: ${message}`;
+      const found = sitesByMistake.get(mistake) ?? { sites: new Set(), firstCells: [...places].slice(0, 4).join('; ') };
+      sitesByMistake.set(mistake, found);
+      found.sites.add(row.id);
     };
     mistakes.forEach(record);
     if (mistakes.length > 0) continue;
@@ -78,7 +80,10 @@ export async function renderConfigs(options: RenderOptions): Promise<SiteConfig[
       record({ path, message: 'gateway.id must be the id in the row. Write "id: <<id>>".' });
     configs.push({ id: row.id, text, ...summarise(document, row.id) });
   }
-  const lines = [...sitesByMistake].map(([mistake, sites]) => `${listed(sites, 3)}: ${mistake}`);
+  const lines = [...sitesByMistake].map(([mistake, { sites, firstCells }]) => {
+    const source = firstCells && ` (${sites.size > 1 ? 'first at ' : ''}${firstCells})`;
+    return `${listed([...sites], 3)}: ${mistake}${source}`;
+  });
   if (lines.length > MOST_SHOWN) lines.splice(MOST_SHOWN, Infinity, `... and ${lines.length - MOST_SHOWN} more.`);
   if (lines.length > 0) throw new InputError(lines.join('\n'));
   return configs;

@@ -32,8 +32,12 @@ export interface RevertOptions extends BrokerOptions {
   readonly json?: boolean;
 }
 
-/** `byOrder`: back to an installed file whose text the office lacks, so it cannot be released. */
-type Step = SitePlan & { readonly byOrder?: boolean };
+interface Step extends SitePlan {
+  /** Back to an installed file whose text the office lacks, so that it cannot be released. */
+  readonly byOrder?: boolean;
+  /** What it ran before was not sent from this ledger. */
+  readonly isLost?: boolean;
+}
 
 async function planStep(
   office: Office,
@@ -55,7 +59,12 @@ async function planStep(
 
   const step = { id, text: '', replaces: target, installedConfig: known.fingerprint };
   if (target !== INSTALLED)
-    return { ...step, state: 'blocked', notes: [`The ledger lacks ${target}, which it ran before. Give --to.`] };
+    return {
+      ...step,
+      state: 'blocked',
+      isLost: true,
+      notes: [`The ledger lacks ${target}, which it ran before. Give --to.`],
+    };
   if (!site?.config && !known.waiting) return { ...step, state: 'unchanged', notes: [] };
   const { differences } = judge({ id, text: '', fingerprint, settings: installed ?? {} }, site, known, true);
   const shown = installed && running ? differences : undefined;
@@ -102,7 +111,10 @@ export async function revert(options: RevertOptions): Promise<void> {
     );
     if (!json) await printLines(describePlans(steps));
     const outcomes: Record<string, SiteOutcome> = Object.fromEntries(
-      steps.map(({ id, state }) => [id, { state: state === 'unchanged' ? 'current' : state }]),
+      steps.map(({ id, state, isLost }) => [
+        id,
+        { state: isLost ? 'held' : state === 'unchanged' ? 'current' : state },
+      ]),
     );
     if (options.dryRun) return printLines(json ? [JSON.stringify({ sites: outcomes })] : []);
 
@@ -134,7 +146,7 @@ export async function revert(options: RevertOptions): Promise<void> {
       onSend,
     });
     await printResult({ ...result, sites: { ...outcomes, ...result.sites } }, json);
-    if (ordered.some(({ id }) => outcomes[id].state === 'held'))
+    if (Object.values(outcomes).some(({ state }) => state === 'held'))
       throw new OperationError('Some sites were not reverted.');
   });
 }

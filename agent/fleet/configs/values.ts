@@ -27,6 +27,8 @@ export interface Values {
   readonly file: string;
   readonly columns: readonly string[];
   readonly rows: readonly SiteRow[];
+  /** Spreadsheets save with semicolons where the decimal mark is a comma. */
+  readonly hasSemicolons?: boolean;
 }
 
 /** `High level`, `high_level` and `high-level` are one column. */
@@ -93,17 +95,18 @@ function readRows(file: string, [header, ...body]: (Row & { isBroken?: boolean }
 /** `wanted` are the keys of the columns that the template uses. The header is the row that names most of them. */
 export async function readValues(file: string, wanted: string[], sheet?: string): Promise<Values> {
   try {
-    let best: { rows: Row[]; score: number } | undefined;
-    for (const rows of await readings(file, sheet)) {
+    let best: { rows: Row[]; score: number; hasSemicolons: boolean } | undefined;
+    for (const [way, rows] of (await readings(file, sheet)).entries()) {
       for (const [index, { cells }] of rows.slice(0, MOST_TITLE_ROWS).entries()) {
         const keys = cells.map(columnKey);
         const score = keys.filter((key) => wanted.includes(key) || ID_COLUMNS.includes(key)).length;
         const hasId = keys.some((key) => ID_COLUMNS.includes(key));
-        if (hasId && score > (best?.score ?? 0)) best = { rows: rows.slice(index), score };
+        if (hasId && score > (best?.score ?? 0))
+          best = { rows: rows.slice(index), score, hasSemicolons: SEPARATORS[way] === ';' };
       }
     }
     if (!best) throw new FileProblem('there is no header with a column "id". Add one that holds each gateway\'s id.');
-    return readRows(file, best.rows, wanted);
+    return { ...readRows(file, best.rows, wanted), hasSemicolons: best.hasSemicolons };
   } catch (error) {
     if (!(error instanceof FileProblem)) throw error;
     throw new InputError(`${file}${error.line ? `:${error.line}` : ''}: ${error.message}`);

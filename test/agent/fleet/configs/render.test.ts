@@ -45,6 +45,11 @@ test('a sheet with a title, semicolons, decimal commas and other capitals says t
   expect(await renderConfigs(example({ values }))).toEqual(await renderConfigs(example()));
 });
 
+test('among semicolons, 1.200 is not taken for 1.2', async () => {
+  const values = (text) => text.replaceAll(',', ';').replace(/;\d\.\d+;/g, ';1.200;');
+  await expect(renderConfigs(example({ values }))).rejects.toThrow(/may be 1.2 or 1200/);
+});
+
 test.each([
   [
     '3.85',
