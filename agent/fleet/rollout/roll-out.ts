@@ -63,10 +63,12 @@ export async function rollOut(
   const isBehind = (id: string): boolean =>
     store.waitingFor(id).some((one) => !isOwn(id, one) && !isSpent(id, one) && !replaces(parcel(id), one));
   const open = (): string[] => ids.filter((id) => !outcomes.has(id));
-  const reachable = (): string[] => open().filter((id) => sites.get(id)?.online && !stalled.has(id));
+  const isReachable = (id: string): boolean => sites.get(id)?.online === true && !stalled.has(id);
   const hasIt = (id: string): boolean =>
     provenBy.includes(id) || ['confirmed', 'current'].includes(outcomes.get(id)?.state ?? '');
-  const proof = (): number => provenBy.length + ids.filter(hasIt).length;
+  const isProven = (): boolean => provenBy.length > 0 || ids.some(hasIt);
+  /** In this run. A site may have the same version from its installer, which says less of this file. */
+  const confirmed = (): number => [...outcomes.values()].filter(({ state }) => state === 'confirmed').length;
 
   function settle(id: string, outcome: SiteOutcome): void {
     outcomes.set(id, outcome);
@@ -100,33 +102,32 @@ export async function rollOut(
     review();
   }
 
+  /** Sites that an earlier run reached go first again, even if silent, so stopping and starting never widens the trial. */
   async function prove(): Promise<void> {
-    if (typeof first !== 'number') {
-      const absent = first.find((id) => !hasIt(id) && !reachable().includes(id));
-      if (absent) throw new InputError(`--first names ${absent}, which is offline or cannot take this release.`);
-      if (!first.every(hasIt))
-        await sendWave(
-          open().filter((id) => first.includes(id)),
-          true,
-        );
-      const unproven = first.find((id) => !hasIt(id));
-      if (unproven) halted ??= `Halted: ${unproven} did not take the release. Name another with --first.`;
+    const isBegun = (id: string): boolean => isTrying(sites.get(id), parcel(id).manifest.version);
+    const rank = (id: string): number => (isBegun(id) ? -1 : Number(isBehind(id)));
+    const candidates = (): string[] =>
+      open()
+        .filter((id) => isBegun(id) || isReachable(id))
+        .sort((a, b) => rank(a) - rank(b));
+    if (typeof first === 'number') {
+      while (!halted && confirmed() < first && candidates().length > 0)
+        await sendWave(candidates().slice(0, first - confirmed()), true);
       return;
     }
-    // Those that an earlier run reached go first again, so that stopping and starting never widens the trial.
-    const rank = (id: string): number => (isTrying(sites.get(id), parcel(id).manifest.version) ? -1 : +isBehind(id));
-    while (!halted && proof() < first && reachable().length > 0) {
-      const candidates = reachable().sort((a, b) => rank(a) - rank(b));
-      await sendWave(candidates.slice(0, first - proof()), true);
-    }
+    const wave = first.filter((id) => !hasIt(id));
+    const absent = wave.find((id) => !candidates().includes(id));
+    if (absent) throw new InputError(`--first names ${absent}, which is offline, or is not due to get this release.`);
+    if (wave.length > 0) await sendWave(wave, true);
+    const unproven = first.find((id) => !hasIt(id));
+    if (unproven) halted ??= `Halted: ${unproven} did not take the release. Name another with --first.`;
   }
 
   async function widen(): Promise<void> {
-    while (!halted) {
-      const size = Math.min(WAVE_GROWTH * proof(), LARGEST_WAVE);
-      const wave = reachable().filter((id) => !isBehind(id));
-      if (wave.length === 0 || size === 0) return;
-      await sendWave(wave.slice(0, size), false);
+    while (!halted && isProven()) {
+      const wave = open().filter((id) => isReachable(id) && !isBehind(id));
+      if (wave.length === 0) return;
+      await sendWave(wave.slice(0, Math.min(WAVE_GROWTH * Math.max(1, confirmed()), LARGEST_WAVE)), false);
     }
   }
 
@@ -134,7 +135,7 @@ export async function rollOut(
   async function leaveForTheRest(): Promise<void> {
     await store.read();
     const hasPointer = (id: string): boolean => store.waitingFor(id).some((waiting) => isOwn(id, waiting));
-    let places = proof() > 0 ? Infinity : Number(first) - open().filter(hasPointer).length;
+    let places = isProven() ? Infinity : Number(first) - open().filter(hasPointer).length;
     for (const id of open()) {
       if (sites.has(id) && !reportsReleases(sites.get(id)))
         settle(id, { state: 'held', reason: 'its code cannot catch up unattended. Push again when it is online' });

@@ -28,8 +28,7 @@ export function standingOf(id: string, site: Site | undefined, { manifest, slots
 export function outcomeOfRefusal(text: string): SiteOutcome {
   const reason = text.replace(/^Gateway ".*?" refused the release\. /, '').replace(/\.$/, '');
   if (/^Release \S+ is already active/.test(reason)) return { state: 'current' };
-  if (/^Release \S+ .*\bedit(ed)?\b/.test(reason) && !reason.includes('has already failed'))
-    return { state: 'blocked', reason };
+  if (/^Release \S+ was refused: the installed file was edited/.test(reason)) return { state: 'blocked', reason };
   const isUnsuited = /^Release \S+ (is for the architecture|holds only code|needs the runtime|is older than)/.test(
     reason,
   );

@@ -6,8 +6,9 @@ export function addPush(fleet: Command): void {
   withBrokerOptions(fleet.command('push'))
     .description('roll out code, configuration or models: a few sites first, halting on a rollback')
     .argument('[file]', 'a file from "release pack"')
-    .option('--template <file>', 'a configuration with placeholders, in place of a release file')
-    .option('--values <file>', "a CSV file with each site's values")
+    .option('--template <file>', 'a configuration with <<column>> for what differs, in place of a release file')
+    .option('--values <file>', 'a CSV or .xlsx file with a row for each site')
+    .option('--sheet <name>', 'which sheet of a workbook')
     .option('--key <file>', 'the private key that signs the configurations')
     .option('--version <x.y.z>', "the configurations' version (default: the next free one)")
     .option('--model <file>', 'a model to send with them; may be repeated', (file, earlier: string[] = []) => [

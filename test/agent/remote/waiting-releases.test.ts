@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { brokerOf } from '../../../agent/fleet/office-broker.ts';
+import { BrokerStore } from '../../../agent/fleet/rollout/broker-store.ts';
+import { WaitingReleases } from '../../../agent/remote/waiting-releases.ts';
+import { changeState, readState } from '../../../agent/updates/state.ts';
+import { decodePointer } from '../../../agent/updates/transport/pointer.ts';
+import { Session } from '../../../agent/uplinks/mqtt/session.ts';
+import { scratchFolder, until } from '../../rigs/picket.ts';
+import { startDesk } from '../fleet/rollout/parcels.ts';
+
+vi.setConfig({ testTimeout: 40_000 });
+
+async function setUp() {
+  const desk = await startDesk();
+  const dataDir = scratchFolder();
+  const site = { gateway: 'ps-1', dataDir, folder: join(dataDir, 'updates'), keys: [desk.publicKey] } as never;
+  const reports: string[] = [];
+  /** The chunks asked for, as `version/index`. */
+  const asked: string[] = [];
+
+  /** A start of the agent. Resolves, once the pointer has arrived, with the way to stop it. */
+  async function start(patience = 20_000) {
+    const updates = { site, report: (_type, message) => void reports.push(message) };
+    const waiting = new WaitingReleases({ route: 'waiting', updates, eventsSent: async () => {}, patience });
+    const session = new Session(brokerOf({ url: desk.broker.url }), undefined, { opened() {}, moved() {}, ended() {} });
+    onTestFinished(() => session.close());
+    await until(() => session.isOpen);
+    await new Promise((resolve) => {
+      void session.subscribe('picket/ps-1/commands', (payload) => resolve(waiting.receive(payload, session)));
+      const subscribe = session.subscribe.bind(session);
+      session.subscribe = (topic, listener) => {
+        asked.push(topic.replace(/.*\/([\d.]+)-\w+/, '$1'));
+        return subscribe(topic, listener);
+      };
+    });
+    return async () => {
+      await session.roundTrip();
+      await waiting.pause();
+      session.close();
+    };
+  }
+  const leave = async (parcel) => (await new BrokerStore(desk.office).read()).leave('ps-1', parcel);
+  return { ...desk, site, reports, asked, start, leave, staged: () => readState(site).staged };
+}
+
+test('a lost chunk is reported once, and the download resumes there when the office stores it again', async () => {
+  const { parcel, leave, office, start, reports, asked, staged } = await setUp();
+  const release = parcel('1.0.0', 'model', 60_000);
+  await leave(release);
+  await office.publish({ topic: `picket-releases/${release.id}/2`, payload: '', retain: true });
+  const stop = await start(50);
+  await until(() => reports.length > 0 && asked.includes('1.0.0/2'));
+  await stop();
+  await start(1);
+  await until(() => asked.length === 4);
+  expect(reports).toEqual([expect.stringMatching(/has lost or withholds/)]);
+  await leave(release);
+  await until(() => staged().length > 0);
+  expect(asked.filter((chunk) => /[01]$/.test(chunk))).toEqual(['1.0.0/0', '1.0.0/1']);
+});
+
+test('releases are taken in order, a trial at a time, and one that was refused or failed is not fetched again', async () => {
+  const { parcel, leave, start, reports, asked, staged, site } = await setUp();
+  const [model, config] = [parcel('1.0.0'), parcel('1.0.1', 'config')];
+  for (const release of [parcel('9.0.0', 'model', 60_000, { gateways: ['ps-2'] }), model, config]) await leave(release);
+  const stop = await start();
+  await until(() => staged().length > 0);
+  await stop();
+  await (await start())();
+  expect(staged()).toEqual([model.id]);
+  changeState(site, (state) => Object.assign(state, { staged: [], failed: [{ version: '1.0.0', reason: 'it hung' }] }));
+  await start();
+  await until(() => staged()[0] === config.id);
+  expect(asked).toEqual(['9.0.0/0', '1.0.0/0', '1.0.1/0']);
+  expect(reports).toEqual([expect.stringMatching(/9\.0\.0 is addressed to ps-2/)]);
+});
+
+test('a damaged chunk stages nothing, and another push mends it', async () => {
+  const { parcel, leave, office, start, reports, staged } = await setUp();
+  const release = parcel('1.0.0', 'model', 40_000);
+  await leave(release);
+  await office.publish({ topic: `picket-releases/${release.id}/1`, payload: Buffer.alloc(16_384), retain: true });
+  await start();
+  await until(() => reports.length > 0);
+  expect(staged()).toEqual([]);
+  await leave(release);
+  await until(() => staged().length > 0);
+});
+
+test('a pointer can name no path or topic but a release id', () => {
+  const id = fc.oneof(fc.string(), fc.constantFrom('../../state.json', '1.0.0-0123456789ab/#', '1.0.0-0123456789ab\n'));
+  const property = fc.property(id, (release) => {
+    const waiting = [{ release, size: 1, shared: true, slots: [], posted: 1 }];
+    return decodePointer(Buffer.from(JSON.stringify({ waiting }))) === undefined;
+  });
+  fc.assert(property, { seed: 1 });
+});
