@@ -21,5 +21,13 @@ function* inChunks(lines: Iterable<string>): Generator<string> {
 /** Writes an export to stdout as Brotli. The same readings give the same bytes, which is how a transfer resumes. */
 export async function printPacked(dataDir: string, query: Omit<ExportOptions, 'format'>): Promise<void> {
   const lines = readingLines(dataDir, { ...query, format: 'csv' }, console.error);
-  await pipeline(inChunks(lines), createBrotliCompress({ params: PARAMS }), process.stdout, { end: false });
+  // Stdin ends with the agent. A summary may work for minutes before it writes, and would not notice otherwise.
+  const orphaned = new AbortController();
+  process.stdin.on('end', () => orphaned.abort()).resume();
+  const options = { end: false, signal: orphaned.signal };
+  try {
+    await pipeline(inChunks(lines), createBrotliCompress({ params: PARAMS }), process.stdout, options);
+  } finally {
+    process.stdin.destroy();
+  }
 }

@@ -35,6 +35,7 @@ export class Pages {
     const allowance = Math.floor(left * DATA_SHARE);
     if (allowance <= 0) return { state: 'budget' };
 
+    if (this.#current?.transfer.wasInterrupted) this.stop();
     if (this.#current?.id !== request.transfer) {
       if (this.#current && this.#steady() < this.#current.keptUntil) return { state: 'busy' };
       this.stop();

@@ -38,7 +38,7 @@ export class Transfer {
     });
     if (!child.pid) return;
     setPriority(child.pid, constants.priority.PRIORITY_LOW);
-    // The agent's exit waits for none of this, and the child ends when it finds its pipe closed.
+    // The agent's exit waits for none of this, and the child ends when it finds its pipes closed.
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as Socket).unref();
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = (this.#stderr + text).slice(0, KEPT_OF_STDERR);
@@ -50,6 +50,11 @@ export class Transfer {
     });
   }
 
+  /** A service that restarts signals the child as well as the agent. That is no failure of the export. */
+  get wasInterrupted(): boolean {
+    return this.#child.signalCode === 'SIGTERM' || this.#child.signalCode === 'SIGINT';
+  }
+
   /** Asking twice gives the same bytes: they are let go only when a later offset shows that they arrived. */
   async page({ offset, crc, bytes }: PageRequest): Promise<Page> {
     this.#wanted = Math.max(this.#wanted, offset);
@@ -58,6 +63,7 @@ export class Transfer {
     while (!this.#hasEnded && this.#held.length <= bytes && !signal.aborted) {
       await once(this.#changes, 'change', { signal }).catch(() => {});
     }
+    if (this.wasInterrupted) return { state: 'preparing' };
     const lines = this.#stderr.split('\n').filter(Boolean);
     if (this.#hasEnded && this.#child.exitCode !== 0) {
       const isWorded = this.#child.signalCode === null && lines.length > 0;
