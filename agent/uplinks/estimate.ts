@@ -22,6 +22,8 @@ const WINDOW_TIMES: Bytes = 80;
 const SUMMARY_ROW: Bytes = 75;
 /** A Sparkplug metric sent by alias, with its time and a double. */
 const SPARKPLUG_METRIC: Bytes = 21;
+/** A status with no alarms, and its topic. */
+const REPORT: Bytes = 300;
 
 interface Traffic {
   readonly messages: number;
@@ -36,7 +38,9 @@ export function estimateDay(uplink: UplinkConfig, points: readonly PointAddress[
   const pings = messages < DAY / uplink.keepalive ? DAY / uplink.keepalive : 0;
   // Every second full packet is acknowledged.
   const headers = 1.5 * PACKET_HEADERS * (bytes / PACKET_PAYLOAD);
-  return bytes + headers + (messages + pings) * exchange(uplink);
+  // A report goes twice: as the status, and as the copy that outlasts the will.
+  const reports = uplink.type === 'mqtt' ? (2 * DAY) / uplink.heartbeat : 0;
+  return bytes + headers + reports * REPORT + (messages + pings + reports) * exchange(uplink);
 }
 
 /** A request, its answer, and TCP's acknowledgement of each. */

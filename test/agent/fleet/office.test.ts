@@ -4,7 +4,7 @@ import { matchesSites } from '../../../agent/cli/commands/fleet/broker-options.t
 import { withOffice } from '../../../agent/fleet/office.ts';
 import { takeRetained } from '../../../agent/fleet/retained.ts';
 import { openOffice } from '../../rigs/fleet.ts';
-import { makeCertificate, startMosquitto } from '../../rigs/mosquitto.ts';
+import { Mosquitto, makeCertificate, startMosquitto } from '../../rigs/mosquitto.ts';
 import { freePort, scratchFolder, until } from '../../rigs/picket.ts';
 
 async function started(config = '') {
@@ -54,8 +54,8 @@ test('subscriptions and a waiting message outlive a restart of the broker', asyn
 });
 
 test('an absent broker fails a command at once, and a service waits for it', async () => {
-  const broker = await started();
-  await broker.stop();
+  const broker = new Mosquitto(await freePort());
+  onTestFinished(() => broker.close());
   await expect(withOffice({ url: broker.url }, async () => {})).rejects.toThrow(/nothing is listening.*--url/);
   const problems = [];
   const service = withOffice({ url: broker.url, onWaiting: (problem) => problems.push(problem) }, async () => 'ran');
