@@ -56,14 +56,15 @@ async function pushFile(
 ): Promise<RolloutResult> {
   const { sites } = rollout;
   const addressed = parcel.manifest.gateways?.filter((id) => /^[^/+#\0]+$/.test(id));
-  const ids = named('--sites', options.sites, addressed ?? [...sites.keys()]);
+  const ids = named('--sites', options.sites, addressed ?? [...sites.keys()].sort());
   if (ids.length === 0) throw new InputError(`No gateway has reported to the broker at ${office.address}.`);
   const parcels = new Map<string, Parcel>();
   const others: Record<string, SiteOutcome> = {};
   for (const id of ids) {
     const standing = standingOf(id, sites.get(id), parcel);
     const isGuarded = parcel.slots.includes('config') && !matchesSites(options.overwrite ?? [], id);
-    if (!standing && isGuarded && sites.get(id)?.edited) others[id] = { state: 'blocked' };
+    if (!standing && isGuarded && sites.get(id)?.edited)
+      others[id] = { state: 'blocked', reason: 'its installed file was edited at the site' };
     else if (options.dryRun) others[id] = standing ?? { state: 'due' };
     else parcels.set(id, parcel);
   }
@@ -90,6 +91,6 @@ export async function push(file: string | undefined, options: PushOptions): Prom
     const result = parcel
       ? await pushFile(office, parcel, options, rollout)
       : await pushTemplate(office, options as TemplateOptions, rollout);
-    await printResult(result, options.json);
+    await printResult(result, options.json, options.dryRun);
   });
 }

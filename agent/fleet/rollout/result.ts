@@ -10,7 +10,7 @@ const STATES = {
   skipped: 'Cannot take it',
   held: 'Not sent',
   due: 'Would be sent',
-  blocked: 'Edited on site',
+  blocked: 'Left alone',
   failed: 'Failed',
 } as const;
 
@@ -40,15 +40,10 @@ function describe({ sites }: RolloutResult): string[] {
   return alignColumns(rows).map(printable);
 }
 
-/** Throws, once it has printed, if the rollout halted or a local edit stood in its way. */
-export async function printResult(result: RolloutResult, json = false): Promise<void> {
+/** Throws, once it has printed, if the rollout halted or a site's own settings stood in its way. */
+export async function printResult(result: RolloutResult, json = false, isDryRun = false): Promise<void> {
   await printLines(json ? [JSON.stringify(result)] : describe(result));
   if (result.halted) throw new OperationError(printable(result.halted));
-  const states = Object.values(result.sites).map(({ state }) => state);
-  if (states.includes('blocked'))
-    throw new OperationError(
-      'Sites with settings of their own were left alone. Name them in --overwrite to replace those.',
-    );
-  if (states.length > 0 && states.every((state) => state === 'skipped' || state === 'held'))
-    throw new OperationError('No site has taken the release.');
+  if (!isDryRun && Object.values(result.sites).some(({ state }) => state === 'blocked'))
+    throw new OperationError('Some sites were left alone, lest their own settings be lost. See --overwrite.');
 }

@@ -64,7 +64,7 @@ export async function pushTemplate(
   const due = plans.filter(({ state }) => state === 'due');
   const outcomeOf = ({ state, notes }: SitePlan): SiteOutcome => ({
     state: state === 'unchanged' ? 'current' : state,
-    reason: state === 'blocked' ? notes.join(' ') : undefined,
+    reason: state === 'blocked' ? notes[0] : undefined,
   });
   const planned = Object.fromEntries(
     plans.map((plan) => [plan.id, { ...outcomeOf(plan), differences: plan.differences }]),
