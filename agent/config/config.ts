@@ -17,7 +17,8 @@ export interface Config extends PointSources {
   readonly uplinks: readonly UplinkConfig[];
   readonly modbusServer?: ModbusServerConfig;
   /** Only to tell whether a reload would change it. */
-  readonly updates?: Pick<UpdateSite, 'trial'> & UpdateSite['fetching'] & { readonly trustedKeys: UpdateSite['keys'] };
+  readonly updates?: Pick<UpdateSite, 'trial' | 'operatorKeys'> &
+    UpdateSite['fetching'] & { readonly trustedKeys: UpdateSite['keys'] };
   readonly warnings: readonly string[];
 }
 
@@ -38,7 +39,12 @@ export function readConfig(source: YamlSource, readSite = readUpdateSite): Confi
   checkSections(source);
   const gateway = readGateway(source);
   const site = readSite(source);
-  const updates = site && { trustedKeys: site.keys, trial: site.trial, ...site.fetching };
+  const updates = site && {
+    trustedKeys: site.keys,
+    operatorKeys: site.operatorKeys,
+    trial: site.trial,
+    ...site.fetching,
+  };
   const points = readPoints(source);
   const monitors = readMonitors(source, points.catalog);
   const uplinks = readUplinks(source);
