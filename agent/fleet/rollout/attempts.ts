@@ -5,9 +5,9 @@ import { transferRelease } from '../../updates/transport/send.ts';
 import { NoAnswer, Refusal } from '../ask.ts';
 import type { Office } from '../office.ts';
 import { gatewayOf, readPayload, type Site } from '../sites.ts';
-import type { Parcel } from './parcel.ts';
+import { isTrying, type Parcel } from './parcel.ts';
 import type { SiteOutcome } from './result.ts';
-import { isTrying, outcomeOfRefusal, reportsReleases, standingOf } from './standing.ts';
+import { outcomeOfRefusal, reportsReleases, standingOf } from './standing.ts';
 
 /** `unreached`: the release never arrived. `silent`: it did, and no verdict followed. */
 export type Ending = SiteOutcome | { readonly state: 'unreached' | 'silent'; readonly reason: string };

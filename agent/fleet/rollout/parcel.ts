@@ -34,9 +34,13 @@ export function parcelOf(bytes: Buffer, name = 'The file'): Parcel {
   return { id, manifest, slots: manifest.parts.map(slotOf), bytes };
 }
 
+/** Code that is stopped during its trial signs off under its own version, and lists it as staged. */
+export const isTrying = (site: Partial<SiteReport> | undefined, version: string): boolean =>
+  site?.trial === version || site?.staged?.includes(version) === true;
+
 /** How what a site runs compares with a release: `same` or `newer` if it needs none of it. */
 export function compareWith(site: Partial<SiteReport>, version: string, slots: string[]): 'same' | 'newer' | 'behind' {
-  if (slots.length === 0 || site.trial === version) return 'behind';
+  if (slots.length === 0 || isTrying(site, version)) return 'behind';
   const inUse = slots.map((slot) => {
     if (slot === 'code') return site.version;
     return slot === 'config' ? site.config : site.models?.[slot.slice('model:'.length)];

@@ -9,9 +9,9 @@ import type { Office } from '../office.ts';
 import type { Site } from '../sites.ts';
 import { Attempts } from './attempts.ts';
 import { BrokerStore, replaces } from './broker-store.ts';
-import { compareWith, type Parcel } from './parcel.ts';
+import { compareWith, isTrying, type Parcel } from './parcel.ts';
 import type { RolloutResult, SiteOutcome } from './result.ts';
-import { isTrying, reportsReleases, standingOf } from './standing.ts';
+import { reportsReleases, standingOf } from './standing.ts';
 
 export interface RolloutOptions {
   /** The live map from `followSites`. */

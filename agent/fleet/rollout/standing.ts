@@ -5,9 +5,6 @@ import type { SiteOutcome } from './result.ts';
 /** Gateways that send no heartbeat report nothing of their releases, and take them only by live transfer. */
 export const reportsReleases = (site: Site | undefined): boolean => site?.heartbeat !== undefined;
 
-export const isTrying = (site: Site | undefined, version: string): boolean =>
-  site?.trial === version || site?.staged?.includes(version) === true;
-
 /** What a site's report already tells of a release. Undefined if it is due. */
 export function standingOf(id: string, site: Site | undefined, { manifest, slots }: Parcel): SiteOutcome | undefined {
   const { version, gateways, arch } = manifest;

@@ -130,3 +130,11 @@ test('the next free version is above those in use, and avoids any that a site ha
   expect(nextFreeVersion([undefined], [site])).toBe('0.0.1');
   expect(nextFreeVersion(['1.0.9', '1.0.10'], [site])).toBe('1.0.13');
 });
+
+test('a site that was stopped in the middle of a trial proves nothing, though its last report has the new version', async () => {
+  const stopped = { ...AWAY, version: '1.0.0', staged: ['1.0.0'] };
+  const { push, release, offered } = await simulate([stopped, {}, AWAY]);
+  const { states } = await push({ first: ['s1'], timeout: 200 }, { ...release, slots: ['code'] });
+  expect(states).toEqual(['failed', 'held', 'held']);
+  expect([...offered]).toEqual([]);
+});
