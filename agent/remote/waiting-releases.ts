@@ -1,4 +1,5 @@
-import { HOUR, type Milliseconds, SECOND } from '../../foundation/duration.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HOUR, MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { InputError, messageOf, OperationError } from '../../foundation/errors.ts';
 import { versionOf } from '../updates/release-head.ts';
 import { stageRelease } from '../updates/staging.ts';
@@ -13,6 +14,7 @@ import {
 } from '../updates/transport/pointer.ts';
 import type { Session } from '../uplinks/mqtt/session.ts';
 import type { UpdateReceiver } from '../uplinks/uplink.ts';
+import { Allowance } from './allowance.ts';
 
 export interface WaitingParts {
   readonly route: string;
@@ -30,6 +32,8 @@ interface Note {
 
 /** Anyone who may publish can write a pointer, and must not fill the link or the journal with them. */
 const MOST_FAILURES_AN_HOUR = 10;
+/** A first chunk is fetched before any signature is seen, and a pointer that is soon replaced never gets to fail. */
+const MOST_HEADS_AN_HOUR = 30;
 
 const postingOf = ({ release, posted }: Waiting): string => `${release}@${posted}`;
 
@@ -38,6 +42,8 @@ export class WaitingReleases {
   readonly #parts: WaitingParts;
   readonly #inbox: Inbox<Note>;
   readonly #note: Note;
+  readonly #heads = new Allowance(MOST_HEADS_AN_HOUR, HOUR);
+  readonly #reports = new Allowance(MOST_FAILURES_AN_HOUR, HOUR);
   #pointer = '';
   #run = new AbortController();
   #work: Promise<void> = Promise.resolve();
@@ -107,7 +113,7 @@ export class WaitingReleases {
   async #fetch(waiting: Waiting, session: Session, signal: AbortSignal): Promise<void> {
     const { release, size } = waiting;
     const { site } = this.#parts.updates;
-    const head = this.#inbox.headOf(release, size) ?? (await this.#chunk(waiting, 0, session, signal));
+    const head = this.#inbox.headOf(release, size) ?? (await this.#head(waiting, session, signal));
     if (admitOffer(head, size, site).id !== release) throw new InputError('The broker holds another in its place.');
     const partial = this.#inbox.open(release, head, size);
     while (!partial.isComplete) {
@@ -117,6 +123,11 @@ export class WaitingReleases {
     signal.throwIfAborted();
     await stageRelease(partial.path, site);
     partial.discard();
+  }
+
+  async #head(waiting: Waiting, session: Session, signal: AbortSignal): Promise<Buffer> {
+    while (!this.#heads.take()) await sleep(MINUTE, undefined, { signal, ref: false });
+    return this.#chunk(waiting, 0, session, signal);
   }
 
   /** Stays subscribed to a chunk that is missing, so it arrives as soon as the office stores it again. */
@@ -151,7 +162,7 @@ export class WaitingReleases {
   }
 
   #tell(waiting: Waiting, reason: string): void {
-    if (this.#note.told.includes(postingOf(waiting))) return;
+    if (this.#note.told.includes(postingOf(waiting)) || !this.#reports.take()) return;
     this.#remember('told', waiting);
     const message = `Release ${versionOf(waiting.release)} waits in the broker, and was not taken. ${reason}`;
     this.#parts.updates.report('update.refused', message);

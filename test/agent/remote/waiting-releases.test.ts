@@ -1,11 +1,12 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { brokerOf } from '../../../agent/fleet/office-broker.ts';
 import { BrokerStore } from '../../../agent/fleet/rollout/broker-store.ts';
 import { WaitingReleases } from '../../../agent/remote/waiting-releases.ts';
 import { changeState, readState } from '../../../agent/updates/state.ts';
-import { decodePointer } from '../../../agent/updates/transport/pointer.ts';
+import { decodePointer, encodePointer } from '../../../agent/updates/transport/pointer.ts';
 import { Session } from '../../../agent/uplinks/mqtt/session.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
 import { startDesk } from '../fleet/rollout/parcels.ts';
@@ -96,4 +97,21 @@ test('a pointer can name no path or topic but a release id', () => {
     return decodePointer(Buffer.from(JSON.stringify({ waiting }))) === undefined;
   });
   fc.assert(property, { seed: 1 });
+});
+
+test('a flood of pointers costs a bounded number of chunks and of journal rows', async () => {
+  const { site, reports } = await setUp();
+  const updates = { site, report: (_type, message) => void reports.push(message) };
+  const waiting = new WaitingReleases({ route: 'flood', updates, eventsSent: async () => {}, patience: 0 });
+  const subscribe = vi.fn(async () => ({ kind: 'acknowledged' }));
+  const session = { subscribe, unsubscribe() {} } as never;
+  for (let posted = 0; posted < 100; posted++) {
+    const pointer = encodePointer([{ release: '1.0.0-0123456789ab', size: 1e6, shared: true, slots: [], posted }]);
+    waiting.receive(Buffer.from(pointer), session);
+    await sleep(5);
+  }
+  await waiting.pause();
+  expect(subscribe.mock.calls.length).toBeLessThanOrEqual(30);
+  expect(reports.length).toBeGreaterThan(0);
+  expect(reports.length).toBeLessThanOrEqual(10);
 });
