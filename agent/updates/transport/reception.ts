@@ -72,6 +72,11 @@ export class Reception {
     }
   }
 
+  /** Whether this transfer is of the signed release that is being taken. */
+  hasAdmitted(transfer: string): boolean {
+    return transfer === this.#admitted?.id;
+  }
+
   /** Resolves once a release that is being staged has its verdict. */
   async settled(): Promise<void> {
     await this.#staging;

@@ -24,7 +24,7 @@ export interface CommandParts {
 
 /** Replies beyond these are dropped, so a flood of offers cannot queue up ahead of an event. */
 const MOST_PENDING_REPLIES = 4;
-/** What may arrive in a day, other than a release, and what each message costs beyond its payload. */
+/** What may arrive in a day, other than a signed release, and what each message costs beyond its payload. */
 const INCOMING = { bytes: 10e6, overhead: 200 };
 
 /** Listens for requests and releases on the uplink's own session, always behind the events. */
@@ -85,8 +85,10 @@ export class Commands {
   }
 
   #hear(payload: Buffer, retained: boolean, session: Session): void {
-    if (this.#reception && !retained && decode(payload)) this.#reception.receive(payload);
-    else if (!this.#incoming.take(payload.length + INCOMING.overhead)) this.#turnAway(session);
+    const message = retained ? undefined : decode(payload);
+    const isRelease = message && this.#reception?.hasAdmitted(message.transfer);
+    if (!isRelease && !this.#incoming.take(payload.length + INCOMING.overhead)) this.#turnAway(session);
+    else if (message) this.#reception?.receive(payload);
     else if (!this.#waiting?.receive(payload, session) && !retained) this.#dispatcher.receive(payload);
   }
 
