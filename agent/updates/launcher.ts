@@ -83,7 +83,7 @@ function confirm(state: UpdateState, { id, manifest, head }: Release, selection:
 function firstMistake(output: string): string {
   const mistake = /^\/.*?:(\d+): (.*)$/m.exec(output);
   return mistake && !mistake[0].includes('.cjs')
-    ? `. Line ${mistake[1]} of the configuration: ${mistake[2].slice(0, 300)}`
+    ? `. Line ${mistake[1]} of the configuration: ${mistake[2].slice(0, 300).replace(/\.\s*$/, '')}`
     : '';
 }
 

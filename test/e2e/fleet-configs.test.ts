@@ -1,5 +1,7 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { connectAsync } from 'mqtt';
 import { expect, test, vi } from 'vitest';
 import { startFleet } from '../rigs/fleet.ts';
 import { until } from '../rigs/picket.ts';
@@ -80,4 +82,55 @@ test('an edit made while a release waited is reported, kept until --overwrite, a
   edit(site, 'every: 200ms', 'every: 300ms');
   await until(() => site.status().edited);
   expect((await push('--dry-run')).stdout).toContain('edited at the site: devices.radar.every: 200ms -> 300ms');
+});
+
+test('pushes to different sites get different versions, and a dry revert names the newest without a key', async () => {
+  const { gateways, desk, setHigh, push } = await templated(2);
+  setHigh('3.5');
+  for (const [index, site] of gateways.entries()) {
+    succeeded(await push('--sites', site.id));
+    await until(() => site.status().config && site.status().online);
+    expect(site.status().config).toBe(`0.0.${index + 1}`);
+  }
+  const keyless = (...args) => desk('fleet', 'revert', '--template', 'station.yaml', ...args);
+  expect((await keyless('--dry-run')).stdout).toMatch(/^Undoing push 0.0.2.\n1 site to change: ps-2\n/);
+  expect(await keyless()).toMatchObject({ code: 2, stderr: expect.stringContaining('--key') });
+});
+
+test('a push with an untrusted key is neither awaited nor gone back to', async () => {
+  const { folder, setHigh, push, revert } = await templated(2);
+  const { privateKey } = generateKeyPairSync('ed25519');
+  writeFileSync(join(folder, 'other.key'), privateKey.export({ type: 'pkcs8', format: 'pem' }), { mode: 0o600 });
+  setHigh('3.5');
+  // The trusted key lets the office learn the hand-written files.
+  succeeded(await push('--dry-run'));
+  expect((await push('--key', 'other.key')).stderr).toContain('Halted: release 0.0.1');
+  const retried = await push();
+  succeeded(retried);
+  expect(retried.stdout).not.toContain('sent earlier');
+  expect((await revert('--dry-run', '--to', '0.0.1')).stderr).toContain('refused or rolled back');
+});
+
+test('a dry revert says that a release with a model bars the way back to a hand-written file', async () => {
+  const { gateways, broker, setHigh, push, revert } = await templated(1);
+  const [site] = gateways;
+  setHigh('3.5');
+  succeeded(await push());
+  await until(() => site.status().config && site.status().online);
+  await site.stop();
+  const status = JSON.stringify({ ...site.status(), models: { 'a.model': '0.0.1' } });
+  const client = await connectAsync(broker.url);
+  await client.publishAsync('picket/ps-1/status', status, { retain: true, qos: 1 });
+  await client.endAsync();
+  expect((await revert('--dry-run', '--to', 'installed')).stdout).toMatch(/skipped: ps-1\n.*also supplies a.model/);
+});
+
+test('a trial that lacks its model says so with one full stop', async () => {
+  const { folder, setHigh, push } = await templated(1);
+  const configFile = join(folder, 'station.yaml');
+  edit({ configFile }, /^monitors:\n/m, '$&  odd: { inputs: [radar.level], model: a.model }\n');
+  setHigh('3.5');
+  const { stdout, stderr } = await push();
+  expect(stdout).toContain('send it with --model');
+  expect(stderr).toMatch(/no such file or directory\.(?!\.)/);
 });

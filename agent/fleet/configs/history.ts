@@ -1,37 +1,66 @@
-// Which earlier configuration each site goes back to.
+// Which releases count as a site's history, and which earlier configuration it goes back to.
 import { InputError } from '../../../foundation/errors.ts';
 import { isNewer } from '../../updates/manifest.ts';
 import type { SiteReport } from '../report.ts';
-import { INSTALLED, type SiteRecord } from './ledger.ts';
+import { changeRecord, INSTALLED, readRecord, recordedSites, type Sent, type SiteRecord } from './ledger.ts';
 
 /** The reason in `failed` of a release that did not fail, and may be restored. */
 const REVERTED = 'the office reverted it';
 
-/**
- * A version in the ledger, or `installed`, by site. Without `to`, it undoes the newest push, and so leaves out the
- * sites that this did not go to. Reverts are not pushes, so a second run resumes the first and goes no further back.
- */
-export function targetsOf(
-  records: ReadonlyMap<string, SiteRecord>,
-  sites: ReadonlyMap<string, Partial<SiteReport>>,
-  to?: string,
-): Map<string, string> {
-  const all = [...records.values()].flatMap(({ sent }) => sent);
-  const versions = [...new Set(all.map(({ version }) => version))];
-  versions.sort((a, b) => (isNewer(a, b) ? -1 : 1));
-  const lastPush = versions.find((one) => all.some(({ version, restores }) => version === one && !restores));
-  if (to !== undefined && to !== INSTALLED && !versions.includes(to))
-    throw new InputError(
-      `--to ${to} was never sent to these sites. Choose from: ${[...versions.slice(0, 10), INSTALLED].join(', ')}.`,
-    );
+export function recordFailure(template: string, id: string, version: string, reason: string | undefined): void {
+  changeRecord(template, id, ({ sent }) => {
+    for (const entry of sent) if (entry.version === version) entry.failed = reason;
+  });
+}
 
-  function targetOf(id: string, { sent }: SiteRecord): string | undefined {
+/** Every site's record, brought up to date with the failures in its report, because a gateway forgets them. */
+export function reviewLedger(
+  template: string,
+  sites: ReadonlyMap<string, Partial<SiteReport>>,
+): Map<string, SiteRecord> {
+  const records = new Map(recordedSites(template).map((id) => [id, readRecord(template, id)]));
+  for (const [id, { sent }] of records) {
+    const site = sites.get(id);
+    for (const entry of sent) {
+      const reported = site?.failed?.[entry.version];
+      // A transfer that was called off may have arrived all the same.
+      const hasRun = reported === REVERTED || (!reported && site?.config === entry.version);
+      const failed = hasRun ? undefined : (entry.failed ?? reported);
+      if (failed !== entry.failed) recordFailure(template, id, entry.version, failed);
+      entry.failed = failed;
+    }
+  }
+  return records;
+}
+
+export const historyOf = ({ sent }: SiteRecord): Sent[] => sent.filter(({ failed }) => failed === undefined);
+
+const newestFirst = (sent: readonly Sent[]): string[] =>
+  [...new Set(sent.map(({ version }) => version))].sort((a, b) => (isNewer(a, b) ? -1 : 1));
+
+/** Reverts are not pushes, so a second run resumes the first and goes no further back. */
+export function lastPushOf(records: ReadonlyMap<string, SiteRecord>): string | undefined {
+  return newestFirst([...records.values()].flatMap(historyOf).filter(({ restores }) => !restores))[0];
+}
+
+/** A version in the ledger, or `installed`, by site. Without `to`, only the sites of the newest push have one. */
+export function targetsOf(records: ReadonlyMap<string, SiteRecord>, to?: string): Map<string, string> {
+  const versions = newestFirst([...records.values()].flatMap(historyOf));
+  if (to !== undefined && to !== INSTALLED && !versions.includes(to)) {
+    const wasSent = [...records.values()].some(({ sent }) => sent.some(({ version }) => version === to));
+    const cause = wasSent ? 'was refused or rolled back at' : 'was never sent to';
+    throw new InputError(
+      `--to ${to} ${cause} these sites. Choose from: ${[...versions.slice(0, 10), INSTALLED].join(', ')}.`,
+    );
+  }
+  const lastPush = lastPushOf(records);
+
+  function targetOf(history: readonly Sent[]): string | undefined {
     if (to === INSTALLED) return to;
-    const hasRun = (version: string): boolean => (sites.get(id)?.failed?.[version] ?? REVERTED) === REVERTED;
-    if (to) return sent.findLast(({ version }) => !isNewer(version, to) && hasRun(version))?.version ?? INSTALLED;
-    return sent.find(({ version }) => version === lastPush)?.replaces;
+    if (to) return history.findLast(({ version }) => !isNewer(version, to))?.version ?? INSTALLED;
+    return history.find(({ version, restores }) => version === lastPush && !restores)?.replaces;
   }
   return new Map(
-    [...records].flatMap(([id, record]) => [targetOf(id, record) ?? []].flat().map((target) => [id, target])),
+    [...records].flatMap(([id, record]) => [targetOf(historyOf(record)) ?? []].flat().map((target) => [id, target])),
   );
 }

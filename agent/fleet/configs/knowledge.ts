@@ -9,6 +9,7 @@ import { isNewer } from '../../updates/manifest.ts';
 import type { SiteReport } from '../report.ts';
 import { askSigned } from '../signed.ts';
 import { differencesOf } from './differences.ts';
+import { historyOf } from './history.ts';
 import { changeRecord, readRecord, type Sent, type SiteRecord } from './ledger.ts';
 
 export type Asker = Parameters<typeof askSigned>[0];
@@ -51,13 +52,17 @@ function recall(id: string, record: SiteRecord, site: Partial<SiteReport> | unde
       .reverse()
       .sort((a, b) => distance(a) - distance(b))[0];
   const isHandWritten = site !== undefined && site.edited === undefined;
-  const acceptedPrint = last?.installedConfig ?? (isHandWritten ? undefined : origin());
+  // A hand-written file has no other baseline, so there even a failed release shows what the office had seen.
+  const acceptedPrint = historyOf(record).at(-1)?.installedConfig ?? (isHandWritten ? last?.installedConfig : origin());
   const fingerprint = site ? site.installedConfig : acceptedPrint;
   const installed = site ? present : settingsOf(fingerprint);
   const inUse = sent.findLast(({ version }) => version === site?.config);
   const summary = inUse && summariseText(inUse.text, id);
-  const isWaiting = ({ version }: Sent): boolean =>
-    isNewer(version, site?.config ?? '0') && isNewer(version, withdrawn) && !site?.failed?.[version];
+  const isWaiting = ({ version, failed }: Sent): boolean =>
+    failed === undefined &&
+    isNewer(version, site?.config ?? '0') &&
+    isNewer(version, withdrawn) &&
+    !site?.failed?.[version];
   return {
     record,
     fingerprint,

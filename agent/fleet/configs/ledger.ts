@@ -22,6 +22,8 @@ const recordSchema = z.object({
         replaces: z.string().default(INSTALLED),
         /** For a revert: the version whose text this is, or `installed`. */
         restores: z.string().optional(),
+        /** Why it was refused, rolled back or never delivered. It is then no history, but its version stays taken. */
+        failed: z.string().optional(),
       }),
     )
     .default([]),

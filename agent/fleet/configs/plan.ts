@@ -2,6 +2,7 @@ import { hash, type KeyObject } from 'node:crypto';
 import { basename } from 'node:path';
 import { readUserFile } from '../../../foundation/files.ts';
 import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
+import type { Settings } from '../../config/settings.ts';
 import type { SiteReport } from '../report.ts';
 import { judge } from './judge.ts';
 import { type Asker, learnAbout } from './knowledge.ts';
@@ -17,6 +18,19 @@ export interface PlanOptions extends RenderOptions {
   readonly overwrite?: readonly string[];
   /** Lets it ask gateways for their settings. */
   readonly key?: KeyObject;
+}
+
+const modelsIn = (settings: Settings): string[] =>
+  Object.keys(settings)
+    .filter((setting) => /^monitors\.[^.]+\.model$/.test(setting))
+    .map((setting) => basename(settings[setting]));
+
+/** A model beside the template passes the office's check, and yet does not travel with the configuration. */
+function modelNotes(next: Settings, running: Settings | undefined, supplied: readonly string[]): string[] {
+  if (!running) return [];
+  return [...new Set(modelsIn(next)).difference(new Set([...modelsIn(running), ...supplied]))].map(
+    (name) => `${name} is new to the site. Unless the gateway has that file, send it with --model, or the trial fails.`,
+  );
 }
 
 /** Renders and checks every chosen site, and says what sending would change there. It changes no gateway. */
@@ -41,7 +55,9 @@ export async function planConfigs(
           Object.assign(seen, { [config.fingerprint]: config.settings }),
         );
       }
-      const plan = judge(config, site, known, matchesSites(options.overwrite ?? [], config.id));
+      const judged = judge(config, site, known, matchesSites(options.overwrite ?? [], config.id));
+      const supplied = [...names, ...Object.keys(site?.models ?? {})];
+      const plan = { ...judged, notes: [...judged.notes, ...modelNotes(config.settings, known.running, supplied)] };
       const hasModels = known.record.sent.some((sent) => sent.version === site?.config && sent.models === models);
       if (!models || hasModels || plan.state === 'blocked') return { ...plan, models };
       return { ...plan, models, state: 'due', notes: [...plan.notes, `With ${names.join(', ')}.`] };

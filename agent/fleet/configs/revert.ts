@@ -14,16 +14,16 @@ import { rollOut } from '../rollout/roll-out.ts';
 import { nextFreeVersion } from '../rollout/template-push.ts';
 import { askSigned } from '../signed.ts';
 import { followSites, type Site } from '../sites.ts';
-import { targetsOf } from './history.ts';
+import { lastPushOf, recordFailure, reviewLedger, targetsOf } from './history.ts';
 import { judge } from './judge.ts';
 import { learnAbout, summariseText } from './knowledge.ts';
-import { changeRecord, INSTALLED, ledgerOf, readRecord, recordedSites } from './ledger.ts';
+import { changeRecord, INSTALLED, ledgerOf, readRecord, type SiteRecord } from './ledger.ts';
 import { describePlans, recordSent, type SitePlan } from './plan.ts';
 import { checkPatterns } from './render.ts';
 
 export interface RevertOptions extends BrokerOptions {
   readonly template: string;
-  readonly key: string;
+  readonly key?: string;
   readonly sites?: readonly string[];
   readonly to?: string;
   readonly overwrite?: readonly string[];
@@ -35,8 +35,19 @@ export interface RevertOptions extends BrokerOptions {
 interface Step extends SitePlan {
   /** Back to an installed file whose text the office lacks, so that it cannot be released. */
   readonly byOrder?: boolean;
-  /** What it ran before was not sent from this ledger. */
-  readonly isLost?: boolean;
+  /** It cannot go back, even with `--overwrite`. */
+  readonly isHeld?: boolean;
+}
+
+/** Why the gateway would refuse the order: it drops whole releases, and would lose more than a configuration. */
+function obstacleToOrder(site: Site | undefined, { sent }: SiteRecord): string | undefined {
+  if (!site?.config) return undefined;
+  const isPushed = (version: string): boolean => sent.some((entry) => entry.version === version);
+  const model = Object.entries(site.models ?? {}).find(([, version]) => version === site.config || isPushed(version));
+  if (model) return `Release ${model[1]} also supplies ${model[0]}`;
+  return site.version === site.config && !isPushed(site.config)
+    ? `Release ${site.config} also supplies code`
+    : undefined;
 }
 
 async function planStep(
@@ -45,7 +56,7 @@ async function planStep(
   site: Site | undefined,
   target: string,
   options: RevertOptions,
-  key: KeyObject,
+  key: KeyObject | undefined,
 ): Promise<Step> {
   const known = await learnAbout(office, id, site, { template: options.template, key });
   const { record, accepted, fingerprint = '', installed, running } = known;
@@ -62,10 +73,15 @@ async function planStep(
     return {
       ...step,
       state: 'blocked',
-      isLost: true,
+      isHeld: true,
       notes: [`The ledger lacks ${target}, which it ran before. Give --to.`],
     };
   if (!site?.config && !known.waiting) return { ...step, state: 'unchanged', notes: [] };
+  const obstacle = obstacleToOrder(site, record);
+  if (obstacle) {
+    const note = `${obstacle}, so it cannot return to its installed file. Push the old settings instead.`;
+    return { ...step, state: 'blocked', isHeld: true, notes: [note] };
+  }
   const { differences } = judge({ id, text: '', fingerprint, settings: installed ?? {} }, site, known, true);
   const shown = installed && running ? differences : undefined;
   if (site?.edited && !mayOverwrite) {
@@ -96,27 +112,33 @@ async function order(
 /** Takes sites back to earlier configurations. */
 export async function revert(options: RevertOptions): Promise<void> {
   const { template, json } = options;
-  const key = readPrivateKey(options.key);
+  if (options.key === undefined && !options.dryRun) throw new InputError('A revert needs --key, to sign with.');
+  const key = options.key === undefined ? undefined : readPrivateKey(options.key);
   await withOffice(options, async (office) => {
     const sites = await followSites(office);
+    const ledger = reviewLedger(template, sites);
     // A site that was never pushed to from here can only go back to its installed file.
     const others = options.to === INSTALLED && options.sites ? [...sites.keys()].filter((id) => NAME.test(id)) : [];
-    const ids = [...new Set([...recordedSites(template), ...others])].sort();
+    const ids = [...new Set([...ledger.keys(), ...others])].sort();
     checkPatterns('--sites', options.sites, ids, ledgerOf(template));
     const chosen = ids.filter((id) => matchesSites(options.sites, id));
-    const targets = targetsOf(new Map(chosen.map((id) => [id, readRecord(template, id)])), sites, options.to);
-    if (targets.size === 0) throw new InputError(`${ledgerOf(template)} records no push, so there is none to revert.`);
+    const records = new Map(chosen.map((id) => [id, ledger.get(id) ?? readRecord(template, id)]));
+    const targets = targetsOf(records, options.to);
+    const undoes = options.to === undefined ? lastPushOf(records) : undefined;
+    if (targets.size === 0)
+      throw new InputError(`${ledgerOf(template)} records no push that these sites took, so there is none to revert.`);
     const steps = await Promise.all(
       [...targets].map(([id, target]) => planStep(office, id, sites.get(id), target, options, key)),
     );
-    if (!json) await printLines(describePlans(steps));
+    if (!json)
+      await printLines([undoes ? `Undoing push ${undoes}.` : `Going back to ${options.to}.`, ...describePlans(steps)]);
     const outcomes: Record<string, SiteOutcome> = Object.fromEntries(
-      steps.map(({ id, state, isLost }) => [
+      steps.map(({ id, state, isHeld }) => [
         id,
-        { state: isLost ? 'held' : state === 'unchanged' ? 'current' : state },
+        { state: isHeld ? 'held' : state === 'unchanged' ? 'current' : state },
       ]),
     );
-    if (options.dryRun) return printLines(json ? [JSON.stringify({ sites: outcomes })] : []);
+    if (options.dryRun || !key) return printLines(json ? [JSON.stringify({ undoes, sites: outcomes })] : []);
 
     const store = await new BrokerStore(office).read();
     await store.withdraw((id, { slots }) => targets.has(id) && slots.includes('config'));
@@ -129,7 +151,7 @@ export async function revert(options: RevertOptions): Promise<void> {
       }),
     );
     const released = due.filter(({ byOrder }) => !byOrder);
-    const floors = ids.flatMap((id) => [readRecord(template, id).sent.at(-1)?.version, sites.get(id)?.config]);
+    const floors = [...ledger.values()].flatMap(({ sent }) => sent.map(({ version }) => version));
     const version = nextFreeVersion(floors, sites.values());
     const parcels = new Map(
       released.map(({ id, text, installedConfig }) => {
@@ -144,8 +166,9 @@ export async function revert(options: RevertOptions): Promise<void> {
       timeout: options.timeout,
       provenBy: ['the ledger'],
       onSend,
+      onFailure: (id, reason) => recordFailure(template, id, version, reason),
     });
-    await printResult({ ...result, sites: { ...outcomes, ...result.sites } }, json);
+    await printResult({ ...result, undoes, sites: { ...outcomes, ...result.sites } }, json);
     if (Object.values(outcomes).some(({ state }) => state === 'held'))
       throw new OperationError('Some sites were not reverted.');
   });

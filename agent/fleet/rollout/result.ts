@@ -24,6 +24,8 @@ export interface SiteOutcome {
 export interface RolloutResult {
   /** Why the rollout stopped, if it did. */
   readonly halted?: string;
+  /** For a revert: the version of the push that it undoes. */
+  readonly undoes?: string;
   readonly sites: Readonly<Record<string, SiteOutcome>>;
 }
 

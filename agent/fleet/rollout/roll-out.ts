@@ -24,6 +24,8 @@ export interface RolloutOptions {
   readonly timeout?: Milliseconds;
   /** Called just before a site is offered its release, or pointed to it. */
   readonly onSend?: (id: string) => void;
+  /** Called at the end for a site that was offered its release, and refused it, rolled it back or never got it. */
+  readonly onFailure?: (id: string, reason: string) => void;
   /** Takes each line of progress. By default they go to stderr. */
   readonly say?: (line: string) => void;
 }
@@ -50,7 +52,10 @@ export async function rollOut(
   const parcel = (id: string): Parcel => parcels.get(id) as Parcel;
   const ids = [...parcels.keys()].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
   const outcomes = new Map<string, SiteOutcome>();
+  const offered = new Set<string>();
   const stalled = new Set<string>();
+  /** Sites that have the release, with no verdict: they may yet run it. */
+  const silent = new Set<string>();
   let halted: string | undefined;
 
   const isOwn = (id: string, { release }: Waiting): boolean => release === parcels.get(id)?.id;
@@ -88,8 +93,10 @@ export async function rollOut(
 
   async function visit(id: string, isFirst: boolean): Promise<void> {
     onSend?.(id);
+    offered.add(id);
     const { state, reason } = await attempts.attempt(id, parcel(id));
     if (state !== 'silent' && state !== 'unreached') return settle(id, { state, reason });
+    if (state === 'silent') silent.add(id);
     if (state === 'silent') return settle(id, { state: isFirst ? 'failed' : 'trial', reason });
     say(`${id} is passed over: ${reason}.`);
     stalled.add(id);
@@ -154,6 +161,10 @@ export async function rollOut(
     if (!halted) await leaveForTheRest();
   } finally {
     stopping.abort();
+  }
+  for (const id of offered.difference(silent)) {
+    const { state, reason = 'the push halted before it arrived' } = outcomes.get(id) ?? { state: 'held' };
+    if (['failed', 'blocked', 'skipped', 'held'].includes(state)) options.onFailure?.(id, reason);
   }
   await store.withdraw((id, waiting) => isSpent(id, waiting) || (isOwn(id, waiting) && (!!halted || hasIt(id))));
   await store.sweep();

@@ -5,6 +5,7 @@ import { printLines } from '../../cli/output.ts';
 import { readPrivateKey } from '../../updates/keys.ts';
 import { isNewer, VERSION_PATTERN } from '../../updates/manifest.ts';
 import { checkVersion, type PackedPart, packFiles, packPart, signRelease } from '../../updates/pack.ts';
+import { recordFailure, reviewLedger } from '../configs/history.ts';
 import { describePlans, type PlanOptions, planConfigs, recordSent, type SitePlan } from '../configs/plan.ts';
 import type { Office } from '../office.ts';
 import type { Site } from '../sites.ts';
@@ -23,10 +24,14 @@ export interface TemplateOptions extends Omit<PlanOptions, 'key'> {
 /** Holds the version and digest of the last template push, which is how a second run knows that it is the same. */
 const LAST_PUSH = 'picket-releases/last-push';
 
-/** Keyed, because gateways may read it and the files may hold secrets. */
-function digestOf({ template, values }: TemplateOptions, models: readonly PackedPart[], key: KeyObject): string {
+/** Keyed, because gateways may read it and the files may hold secrets. Other `--sites` make another push. */
+function digestOf(
+  { template, values, sheet, sites }: TemplateOptions,
+  models: readonly PackedPart[],
+  key: KeyObject,
+): string {
   const files = [template, values].map((path) => hash('sha256', readUserFile(path, 64)));
-  const inputs = JSON.stringify(['picket push', files, models.map(({ part }) => part)]);
+  const inputs = JSON.stringify(['picket push', files, sheet, sites?.toSorted(), models.map(({ part }) => part)]);
   return hash('sha256', sign(null, Buffer.from(inputs), key));
 }
 
@@ -39,11 +44,21 @@ async function versionPushedAs(office: Office, digest: string): Promise<string |
   return last[1] === digest && VERSION_PATTERN.test(last[0]) ? last[0] : undefined;
 }
 
-/** From 0.0.1 up, clear of code's versions: a gateway bars a failed version whatever a release holds. */
+/** Above `floors` and every site's configuration, and clear of code's versions: a gateway bars a failed version whatever a release holds. */
 export function nextFreeVersion(floors: readonly (string | undefined)[], sites: Iterable<Site>): string {
-  const taken = new Set([...sites].flatMap((site) => [site.version, ...Object.keys(site.failed ?? {})]));
+  const fleet = [...sites];
+  const taken = new Set(
+    fleet.flatMap(({ version, trial, staged = [], models = {}, failed = {} }) => [
+      version,
+      trial,
+      ...staged,
+      ...Object.values(models),
+      ...Object.keys(failed),
+    ]),
+  );
   let version = '0.0.0';
-  for (const floor of floors) if (floor && VERSION_PATTERN.test(floor) && isNewer(floor, version)) version = floor;
+  for (const floor of [...floors, ...fleet.map(({ config }) => config)])
+    if (floor && VERSION_PATTERN.test(floor) && isNewer(floor, version)) version = floor;
   do version = version.replace(/\d+$/, (patch) => String(Number(patch) + 1));
   while (taken.has(version));
   return version;
@@ -59,6 +74,7 @@ export async function pushTemplate(
   if (options.version !== undefined) checkVersion(options.version);
   const key = options.key === undefined ? undefined : readPrivateKey(options.key);
   const models = packFiles({ model: options.model });
+  const ledger = [...reviewLedger(options.template, sites).values()].flatMap(({ sent }) => sent);
   const plans = await planConfigs(office, sites, { ...options, key });
   if (!options.json) await printLines(describePlans(plans));
   const due = plans.filter(({ state }) => state === 'due');
@@ -82,19 +98,20 @@ export async function pushTemplate(
     const site = sites.get(id);
     return [site?.config, ...models.map(({ part }) => site?.models?.[part.name])];
   });
-  const sent = plans.map(({ latestVersion }) => latestVersion);
+  const sent = ledger.map(({ version }) => version);
   // Where the broker has lost its record, the ledger still knows a push that has only offline sites left.
   const isResent = models.length === 0 && due.every(({ waiting }) => waiting === due[0].waiting);
   const earlier = (await versionPushedAs(office, digest)) ?? (isResent ? due[0].waiting : undefined);
   const canResume =
     earlier !== undefined &&
+    !ledger.some(({ version, restores }) => version === earlier && restores) &&
     inUse.every((other) => !other || isNewer(earlier, other)) &&
     due.every(({ latestVersion = earlier }) => !isNewer(latestVersion, earlier)) &&
     [...sites.values()].every(({ failed }) => failed?.[earlier] === undefined);
   const free = nextFreeVersion([...inUse, ...sent, earlier], sites.values());
   const version = options.version ?? (canResume ? earlier : free);
   const isResumed = canResume && version === earlier;
-  const used = [...inUse, ...due.map(({ latestVersion }) => latestVersion)];
+  const used = [...inUse, ...sent];
   if (!isResumed && used.some((other) => other && !isNewer(version, other)))
     throw new InputError(`--version ${version} is not above what the sites have been sent. Use ${free} or higher.`);
   await office.publish({ topic: LAST_PUSH, payload: `${version} ${digest}`, retain: true });
@@ -110,6 +127,7 @@ export async function pushTemplate(
     ...rollout,
     provenBy: provenBy.map(({ gateway }) => gateway),
     onSend: (id) => recordSent(options, due.find((plan) => plan.id === id) as SitePlan, version),
+    onFailure: (id, reason) => recordFailure(options.template, id, version, reason),
   });
   return { ...result, sites: { ...planned, ...result.sites } };
 }

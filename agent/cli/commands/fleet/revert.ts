@@ -6,7 +6,7 @@ export function addRevert(fleet: Command): void {
   withBrokerOptions(fleet.command('revert'))
     .description('undo the last configuration push, or go back to an earlier one')
     .requiredOption('--template <file>', 'the template that was pushed; its ledger is beside it')
-    .requiredOption('--key <file>', 'the private key that signs releases')
+    .option('--key <file>', 'the private key that signs releases; a dry run needs none')
     .addOption(sitesOption())
     .option('--to <version>', 'an earlier version, or "installed"')
     .option(

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { targetsOf } from '../../../../agent/fleet/configs/history.ts';
+import { lastPushOf, reviewLedger, targetsOf } from '../../../../agent/fleet/configs/history.ts';
 import { readRecord } from '../../../../agent/fleet/configs/ledger.ts';
 import { describePlans, planConfigs, recordSent } from '../../../../agent/fleet/configs/plan.ts';
 import { renderConfigs } from '../../../../agent/fleet/configs/render.ts';
@@ -64,16 +64,41 @@ test('without a ledger it says that differences cannot be shown', async () => {
 });
 
 test('a revert undoes the last push where it went, and a second one goes no further back', async () => {
-  const { files, sites, plan } = await offlineFleet();
+  const { files, plan } = await offlineFleet();
   const [first, second] = await plan();
   for (const site of [first, second]) recordSent(files, site, '0.0.1');
   recordSent(files, { ...first, replaces: '0.0.1' }, '0.0.2');
   const targets = (to) => [
-    ...targetsOf(new Map(['ps-01', 'ps-02'].map((id) => [id, readRecord(files.template, id)])), sites, to),
+    ...targetsOf(new Map(['ps-01', 'ps-02'].map((id) => [id, readRecord(files.template, id)])), to),
   ];
   expect(targets()).toEqual([['ps-01', '0.0.1']]);
   recordSent(files, { ...first, replaces: '0.0.2', restores: '0.0.1' }, '0.0.3');
   expect(targets()).toEqual([['ps-01', '0.0.1']]);
   expect(targets('0.0.2').flat()).toEqual(['ps-01', '0.0.2', 'ps-02', '0.0.1']);
   expect(() => targets('9.0.0')).toThrow(/never sent/);
+});
+
+test('a rolled-back release stays out of the history after the report has forgotten it', async () => {
+  const { files, sites, plan } = await offlineFleet();
+  const [first, second] = await plan();
+  for (const site of [first, second]) recordSent(files, site, '0.0.1');
+  recordSent(files, first, '0.0.2');
+  reviewLedger(files.template, new Map([['ps-01', { failed: { '0.0.1': 'it exited', '0.0.2': 'refused: edited' } }]]));
+  const records = reviewLedger(files.template, sites);
+  expect(lastPushOf(records)).toBe('0.0.1');
+  expect(Object.fromEntries(targetsOf(records, '0.0.1'))).toMatchObject({ 'ps-01': 'installed', 'ps-02': '0.0.1' });
+  expect((await plan())[0]).toMatchObject({ state: 'unchanged', notes: [] });
+});
+
+test('a model that is new to a site is pointed out, unless a release has supplied it', async () => {
+  const { files, sites, plan } = await offlineFleet();
+  const template = readFileSync(files.template, 'utf8');
+  writeFileSync(
+    files.template,
+    template.replace(/^monitors:\n/m, '$&  odd: { inputs: [radar.level], model: a.model }\n'),
+  );
+  sites.get('ps-02').models = { 'a.model': '0.0.1' };
+  const [first, second] = await plan();
+  expect(first.notes).toEqual([expect.stringMatching(/a\.model is new.*--model/)]);
+  expect(second.notes).toEqual([]);
 });
