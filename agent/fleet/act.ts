@@ -5,15 +5,14 @@ import { printable } from '../log.ts';
 import { parseAction } from '../operators/action.ts';
 import { readPrivateKey } from '../updates/keys.ts';
 import { checkGatewayId } from './ask.ts';
-import { type Office, withOffice } from './office.ts';
+import { withOffice } from './office.ts';
+import { checkReach, readStatuses } from './reach.ts';
 import { askSigned } from './signed.ts';
-import { followSites } from './sites.ts';
 
 const SITES_AT_ONCE = 32;
 
 /** A pattern stands for the sites that the broker knows, offline ones too, so that none is missed in silence. */
-async function gatewaysOf(office: Office, names: readonly string[]): Promise<string[]> {
-  const known = names.some((name) => name.includes('*')) ? [...(await followSites(office)).keys()].sort() : [];
+function gatewaysOf(known: readonly string[], names: readonly string[]): string[] {
   const gateways = names.flatMap((name) => {
     const matches = name.includes('*') ? known.filter((id) => matchesSites([name], id)) : [name];
     if (matches.length === 0) throw new InputError(`No site matches "${name}". "picket fleet status" lists them.`);
@@ -37,12 +36,14 @@ export async function actOn(
   const key = readPrivateKey(keyFile);
 
   await withOffice(broker, async (office) => {
-    const gateways = await gatewaysOf(office, names);
+    const statuses = await readStatuses(office);
+    const gateways = gatewaysOf([...statuses.keys()].sort(), names);
     const waiting = gateways.values();
     const failed: string[] = [];
     const work = async (): Promise<void> => {
       for (const gateway of waiting) {
         try {
+          checkReach(statuses, gateway);
           console.log(printable(`${gateway}: ${await askSigned(office, gateway, key, action, fields)}`));
         } catch (error) {
           if (gateways.length === 1) throw error;

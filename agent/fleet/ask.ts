@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { formatDuration, type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { InputError, OperationError } from '../../foundation/errors.ts';
 import type { Cancel } from '../clock.ts';
-import { parseObject } from '../remote/requests.ts';
+import { parseObject, type RefusalCode } from '../remote/requests.ts';
 import type { Office } from './office.ts';
 
 export interface AskOptions {
@@ -11,7 +11,18 @@ export interface AskOptions {
 }
 
 /** The gateway answered with an error. */
-export class Refusal extends OperationError {}
+export class Refusal extends OperationError {
+  readonly #code: unknown;
+
+  constructor(message: string, code?: unknown) {
+    super(message);
+    this.#code = code;
+  }
+
+  is(code: RefusalCode): boolean {
+    return this.#code === code;
+  }
+}
 /** The request may or may not have reached the gateway. */
 export class NoAnswer extends OperationError {}
 
@@ -47,7 +58,7 @@ export async function ask(
     const reply = !retained && payload.includes(id) ? parseObject(payload) : undefined;
     if (reply?.id !== id) return;
     if (typeof reply.error !== 'string') resolve(reply.result);
-    else reject(new Refusal(`Gateway "${gateway}" refused: ${printable(reply.error.slice(0, 2000))}`));
+    else reject(new Refusal(`Gateway "${gateway}" refused: ${printable(reply.error.slice(0, 2000))}`, reply.code));
   }
 
   function hearStatus(payload: Buffer): void {

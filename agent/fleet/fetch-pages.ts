@@ -67,8 +67,8 @@ export async function* pullPages(office: Pick<Office, 'ask'>, pull: Pull): Async
     if (!(error instanceof OperationError)) throw error;
     const { message } = error;
     if (error instanceof Refusal) {
-      if (message.includes('too many such requests')) return waitFor('limit', message);
-      if (message.includes('too large to send') && bytes > SMALLEST) return pace.tooLarge(bytes);
+      if (error.is('limit')) return waitFor('limit', message);
+      if (error.is('too-large') && bytes > SMALLEST) return pace.tooLarge(bytes);
       throw error;
     }
     if (!hasAnswered) throw error;

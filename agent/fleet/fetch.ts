@@ -14,6 +14,7 @@ import type { FetchQuery } from '../remote/fetch/messages.ts';
 import { checkGatewayId } from './ask.ts';
 import { type Pull, pullPages, ReadingsChanged } from './fetch-pages.ts';
 import { type Office, withOffice } from './office.ts';
+import { checkReach, readStatuses } from './reach.ts';
 
 export interface FetchOptions extends BrokerOptions, FetchQuery {
   readonly out: string;
@@ -96,6 +97,7 @@ export async function fetchReadings(gateway: string, options: FetchOptions): Pro
   }
 
   await withOffice(options, async (office) => {
+    checkReach(await readStatuses(office), gateway);
     for (let starts = 1; ; starts++) {
       try {
         const arrived = await download(office, { gateway, query, patience, note }, partial);

@@ -112,7 +112,7 @@ export function siteTable(sites: readonly Site[], now: number): string[] {
   return [...alignColumns([head, ...rows]), '', summary(sites, now)];
 }
 
-export function siteDetails(site: Site, now: number): string[] {
+export function siteDetails(site: Site, now: number, waiting: readonly string[]): string[] {
   const { lastHeard, models = {}, staged = [], failed = {}, problems = [], alarms, journal, seq } = site;
   const facts = [
     ['Site', site.gateway],
@@ -123,6 +123,7 @@ export function siteDetails(site: Site, now: number): string[] {
     ['Config', configCell(site)],
     ...Object.entries(models).map(([name, version]) => ['Model', `${name} ${version}`]),
     ...staged.map((version) => ['Staged', version]),
+    ...waiting.map((version) => ['Waiting', `${version}, in the broker until the site is back`]),
     ...Object.entries(failed).map(([version, reason]) => ['Failed', `${version}: ${reason}`]),
     ['Backlog', backlogCell(site)],
     ['Journal', `${journal ?? '?'}${seq === undefined ? '' : `, up to #${seq}`}`],

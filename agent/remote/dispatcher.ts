@@ -6,7 +6,7 @@ import { InputError, messageOf, OperationError } from '../../foundation/errors.t
 import type { Log } from '../../foundation/log.ts';
 import type { Outcome } from '../uplinks/channel.ts';
 import { Allowance } from './allowance.ts';
-import { parseObject, type RequestHandlers } from './requests.ts';
+import { parseObject, type RefusalCode, type RequestHandlers } from './requests.ts';
 
 export interface DispatcherParts {
   readonly uplink: string;
@@ -63,7 +63,7 @@ export class Dispatcher {
       await this.#parts.turn();
       if (!lane.bytes.isSpent) await this.#send(lane, id, await this.#answer(key, id, kind, fields));
       else if (lane.excuses.take())
-        await this.#parts.reply(JSON.stringify({ id, error: 'It has had too many such requests. Try again later.' }));
+        await this.#excuse(id, 'limit', 'It has had too many such requests. Try again later.');
       lane.queued.delete(key);
       await sleep(REST);
     });
@@ -115,6 +115,10 @@ export class Dispatcher {
     const bytes = Buffer.byteLength(reply);
     lane.bytes.spend(Math.min(bytes, MOST_REPLY) + OVERHEAD);
     if (bytes <= MOST_REPLY && (await this.#parts.reply(reply)).kind !== 'too-large') return;
-    await this.#parts.reply(JSON.stringify({ id, error: `The reply of ${bytes} bytes is too large to send.` }));
+    await this.#excuse(id, 'too-large', `The reply of ${bytes} bytes is too large to send.`);
+  }
+
+  #excuse(id: string, code: RefusalCode, error: string): Promise<Outcome> {
+    return this.#parts.reply(JSON.stringify({ id, error, code }));
   }
 }

@@ -86,6 +86,7 @@ export class OrderGate {
       this.#parts.report('order.refused', message + others);
       refusals.passedOver = 0;
     } else refusals.passedOver++;
-    throw new InputError(message);
+    // The office itself says who refused.
+    throw new InputError(reason);
   }
 }

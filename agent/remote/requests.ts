@@ -10,6 +10,9 @@ export interface RequestContext {
 export type RequestHandler = (fields: unknown, context: RequestContext) => unknown | Promise<unknown>;
 export type RequestHandlers = Record<string, RequestHandler>;
 
+/** Beside a reply's `error`, where the sender can do something about it: wait, or ask for less. */
+export type RefusalCode = 'limit' | 'too-large';
+
 /** Undefined for anything but a JSON object. */
 export function parseObject(payload: Buffer): Record<string, unknown> | undefined {
   try {

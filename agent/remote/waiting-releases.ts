@@ -22,6 +22,8 @@ export interface WaitingParts {
   readonly eventsSent: () => Promise<void>;
   /** How long a chunk may take before it counts as lost. */
   readonly patience?: Milliseconds;
+  /** The pause after a fault that may pass. It doubles with each further one. */
+  readonly firstRetry?: Milliseconds;
 }
 
 /** Postings, as `release@posted`, that a restart must not fetch or report again. */
@@ -34,6 +36,9 @@ interface Note {
 const MOST_FAILURES_AN_HOUR = 10;
 /** A first chunk is fetched before any signature is seen, and a pointer that is soon replaced never gets to fail. */
 const MOST_HEADS_AN_HOUR = 30;
+
+const FIRST_RETRY: Milliseconds = 5 * MINUTE;
+const LONGEST_RETRY: Milliseconds = 6 * HOUR;
 
 const postingOf = ({ release, posted }: Waiting): string => `${release}@${posted}`;
 
@@ -65,7 +70,7 @@ export class WaitingReleases {
     void this.pause();
     this.#pointer = payload.toString();
     const { signal } = this.#run;
-    this.#next = () => this.#catchUp(waiting, session, signal);
+    this.#next = () => this.#persist(waiting, session, signal);
     // Only the latest of many pointers is followed.
     if (!isQueued) this.#work = this.#work.then(() => this.#startNext());
     return true;
@@ -82,32 +87,45 @@ export class WaitingReleases {
   async #startNext(): Promise<void> {
     const next = this.#next;
     this.#next = undefined;
-    // A state that cannot be read is met again, and reported, by whatever else updates this gateway.
-    await next?.().catch(() => {});
+    await next?.();
   }
 
-  async #catchUp(list: readonly Waiting[], session: Session, signal: AbortSignal): Promise<void> {
+  async #persist(list: readonly Waiting[], session: Session, signal: AbortSignal): Promise<void> {
+    let pause = this.#parts.firstRetry ?? FIRST_RETRY;
+    while (!signal.aborted) {
+      // A state that cannot be read is met again, and reported, by whatever else updates this gateway.
+      if (await this.#catchUp(list, session, signal).catch(() => false)) return;
+      await sleep(pause, undefined, { signal, ref: false }).catch(() => {});
+      pause = Math.min(2 * pause, LONGEST_RETRY);
+    }
+  }
+
+  /** False if it stopped at a fault that may pass. */
+  async #catchUp(list: readonly Waiting[], session: Session, signal: AbortSignal): Promise<boolean> {
     for (const waiting of list) {
       const { active, staged, failed } = readState(this.#parts.updates.site);
       this.#failedAt = this.#failedAt.filter((time) => performance.now() - time < HOUR);
       // A trial ends in a restart, which brings the pointer again.
-      if (signal.aborted || staged.length > 0 || this.#failedAt.length >= MOST_FAILURES_AN_HOUR) return;
+      if (signal.aborted || staged.length > 0) return true;
+      if (this.#failedAt.length >= MOST_FAILURES_AN_HOUR) return false;
       const hasFailed = failed.some(({ version }) => version === versionOf(waiting.release));
       if (hasFailed || active.includes(waiting.release) || this.#note.done.includes(postingOf(waiting))) continue;
       try {
         await this.#fetch(waiting, session, signal);
         // Once something newer has replaced it, it is in no list of the state.
-        return this.#remember('done', waiting);
+        this.#remember('done', waiting);
+        return true;
       } catch (error) {
-        if (signal.aborted) return;
+        if (signal.aborted) return true;
         this.#failedAt.push(performance.now());
         this.#tell(waiting, messageOf(error));
         // A lack of room or of permission may pass, and what follows may depend on this release.
-        if (!(error instanceof InputError)) return;
+        if (!(error instanceof InputError)) return false;
         this.#inbox.remove(waiting.release);
         this.#remember('done', waiting);
       }
     }
+    return true;
   }
 
   async #fetch(waiting: Waiting, session: Session, signal: AbortSignal): Promise<void> {

@@ -1,13 +1,14 @@
+import { join } from 'node:path';
 import { connectAsync } from 'mqtt';
 import { expect, onTestFinished, test } from 'vitest';
 import { startMosquitto } from '../rigs/mosquitto.ts';
-import { picket } from '../rigs/picket.ts';
+import { picket, scratchFolder } from '../rigs/picket.ts';
 
 const time = new Date().toISOString();
 const well = { online: true, version: '0.2.0', time, journal: 'j', seq: 4, alarms: [], heartbeat: 3_600_000 };
 const alarm = { alarm: 'x', monitor: 'high-level', priority: 'high', since: time, message: 'level is \x1b[2J4.3 m' };
 
-async function fleet() {
+async function fleet(more = {}) {
   const broker = await startMosquitto();
   onTestFinished(() => broker.close());
   const client = await connectAsync(broker.url);
@@ -21,6 +22,7 @@ async function fleet() {
     'f-gone/replies': { report: { ...well, alarms: [alarm] } },
     'f-gone/commands/chunk/0': 'bytes',
     'junk/status': 'not a report',
+    ...more,
   };
   for (const [topic, message] of Object.entries(retained)) {
     await client.publishAsync(`picket/${topic}`, JSON.stringify(message), { retain: true, qos: 1 });
@@ -53,7 +55,7 @@ test('the status puts troubled sites first, and remembers the alarms of one that
     { gateway: 'a-well', health: 'ok' },
   ]);
   expect(one.stdout).toMatch(/Alarms when last heard:\n {2}high-level .* level is {2}\[2J4.3 m/);
-  expect(slip).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "a-well"?') });
+  expect(slip).toMatchObject({ code: 2, stderr: expect.stringContaining('"a-wel". Did you mean "a-well"?') });
 });
 
 test('a retired site is forgotten whole, and an online one only by force', async () => {
@@ -67,4 +69,31 @@ test('a retired site is forgotten whole, and an online one only by force', async
   expect([online.code, wild.code]).toEqual([2, 2]);
   expect((await run('forget', 'a-well', '--force')).code).toBe(0);
   expect((await run('status')).stdout).toMatch(/\n4 sites/);
+});
+
+test('an offline site shows the releases that wait for it, without those it has met', async () => {
+  const waiting = ['1.0.3', '1.0.4'].map((version) => ({
+    release: `${version}-0123456789ab`,
+    size: 9,
+    shared: false,
+    slots: ['config'],
+    posted: 1,
+  }));
+  const run = await fleet({ 'away/status': { ...well, online: false, config: '1.0.3' }, 'away/commands': { waiting } });
+  const [text, json] = await Promise.all([run('status', 'away'), run('status', 'away', '--json')]);
+  expect(text.stdout).toMatch(/^Waiting +1\.0\.4/m);
+  expect(JSON.parse(json.stdout).waiting).toEqual(['1.0.4']);
+});
+
+test('an order or a fetch says why an unknown, offline or old site is not asked', async () => {
+  const run = await fleet({ 'old/status': { online: true, version: '0.1.0' } });
+  const out = join(scratchFolder(), 'ana');
+  await picket(['release', 'keygen', '--out', out]);
+  const [order, fetch] = await Promise.all([
+    run('ack', 'a-wel,f-gone,old', 'level', '--key', `${out}.key`),
+    run('fetch', 'a-wel', '--from', '1h', '--out', `${out}.csv`),
+  ]);
+  expect(order.code).toBe(1);
+  expect(order.stderr).toMatch(/Did you mean "a-well".*"f-gone" is offline.*"old" runs a version that takes no/s);
+  expect(fetch).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "a-well"?') });
 });

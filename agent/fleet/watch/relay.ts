@@ -29,14 +29,14 @@ export interface RelayState {
   seq: number;
   /** By gateway and alarm: those whose raise went into the outbox, and whose clear has not. */
   readonly standing: Map<string, Map<string, Told>>;
+  /** By gateway and alarm: how often the watcher has closed one that the site had not. It may then be told anew. */
+  closings?: Map<string, number>;
 }
 
 export interface RelayOutbox {
   has(key: string): boolean;
   add(key: string, event: Event): void;
 }
-
-const keyOf = (gateway: string, type: string, subject: string): string => `${gateway} ${type} ${subject}`;
 
 /** Puts each raise and each clear into the outbox once, whether an event or a status tells of it first. */
 export class Relay {
@@ -54,14 +54,16 @@ export class Relay {
     const { gateway, type, alarm, id } = event;
     if (!type.startsWith('alarm.') || event.held || !alarm) return;
     const isEdge = type === 'alarm.raised' || type === 'alarm.cleared';
-    const key = keyOf(gateway, type, isEdge ? alarm : id);
+    const key = this.#keyOf(gateway, type, isEdge ? alarm : id);
     if (this.#outbox.has(key)) return;
     // The id goes into a header, and a post that can never be made would hold up all the rest.
-    this.#outbox.add(key, HEADER_SAFE.test(id) ? event : { ...event, id: randomUUID() });
+    // A receiver drops an id that it has had, as it has that of a raise which is told anew.
+    const keepsId = HEADER_SAFE.test(id) && !(type === 'alarm.raised' && this.#closings(gateway, alarm));
+    this.#outbox.add(key, keepsId ? event : { ...event, id: randomUUID() });
     if (!isEdge) return;
     const told = this.#told(gateway);
     const standing = standingAfter(undefined, event);
-    if (!standing || this.#outbox.has(keyOf(gateway, 'alarm.cleared', alarm))) told.delete(alarm);
+    if (!standing || this.#outbox.has(this.#keyOf(gateway, 'alarm.cleared', alarm))) told.delete(alarm);
     else told.set(alarm, { ...standing, journal: place.journal ?? '', seq: place.seq ?? 0 });
   }
 
@@ -73,11 +75,12 @@ export class Relay {
     this.#make(gateway, { type: 'alarm.raised', alarm: randomUUID(), monitor, priority: OWN_PRIORITY, message });
   }
 
-  /** Takes a site's status. At first sight no events are to come for its alarms, so they go at once. */
+  /** Takes a site's status. No raise is to come at first sight, or for an alarm closed here, so those go at once. */
   listed(gateway: string, listing: Listing, isFirst: boolean): void {
     this.#listings.set(gateway, listing);
-    if (isFirst) this.#raiseListed(gateway, listing);
-    else if (!this.#checks.has(gateway)) this.#planCheck(gateway, listing);
+    const alarms = listing.alarms.filter(({ alarm }) => isFirst || this.#closings(gateway, alarm));
+    this.#raiseListed(gateway, { ...listing, alarms });
+    if (!isFirst && !this.#checks.has(gateway)) this.#planCheck(gateway, listing);
   }
 
   /** Makes up for events that never came: the broker lost them, and the gateway cannot send them again. */
@@ -94,7 +97,12 @@ export class Relay {
   }
 
   forget(gateway: string, message: string): void {
-    for (const told of this.#told(gateway).values()) this.#clear(gateway, told, message);
+    for (const told of this.#told(gateway).values()) {
+      this.#clear(gateway, told, message);
+      if (isOwnMonitor(told.monitor)) continue;
+      this.#state.closings ??= new Map();
+      this.#state.closings.set(`${gateway} ${told.alarm}`, this.#closings(gateway, told.alarm) + 1);
+    }
     for (const map of [this.#state.standing, this.#listings, this.#checks]) map.delete(gateway);
   }
 
@@ -123,7 +131,8 @@ export class Relay {
 
   #raiseListed(gateway: string, listing: Listing): void {
     for (const { alarm, monitor, priority, asset, since, message, held } of listing.alarms) {
-      if (held || this.#told(gateway).has(alarm) || this.#outbox.has(keyOf(gateway, 'alarm.cleared', alarm))) continue;
+      if (held || this.#told(gateway).has(alarm) || this.#outbox.has(this.#keyOf(gateway, 'alarm.cleared', alarm)))
+        continue;
       this.#make(gateway, { type: 'alarm.raised', alarm, monitor, priority, asset, message, raised: since }, listing);
     }
   }
@@ -137,6 +146,15 @@ export class Relay {
     const { journal } = this.#state;
     const time = new Date().toISOString();
     this.pass({ id: randomUUID(), gateway, journal, seq: ++this.#state.seq, time, ...draft }, place);
+  }
+
+  #closings(gateway: string, alarm: string): number {
+    return this.#state.closings?.get(`${gateway} ${alarm}`) ?? 0;
+  }
+
+  #keyOf(gateway: string, type: string, subject: string): string {
+    const closings = this.#closings(gateway, subject);
+    return `${gateway} ${type} ${subject}${closings ? ` ${closings}` : ''}`;
   }
 
   #told(gateway: string): Map<string, Told> {

@@ -39,7 +39,7 @@ test('only the words of a foreseen error leave the site', async () => {
   });
   expect((await ask({ id: '1', request: 'known' })).error).toBe('No such monitor.');
   expect((await ask({ id: '2', request: 'broken' })).error).toBe("The request failed. The gateway's log says why.");
-  expect((await ask({ id: '3', request: 'huge' })).error).toMatch('too large');
+  expect(await ask({ id: '3', request: 'huge' })).toMatchObject({ code: 'too-large' });
 });
 
 test('a flood of reads costs a bounded reply, and keeps no order out', async () => {
@@ -49,7 +49,7 @@ test('a flood of reads costs a bounded reply, and keeps no order out', async () 
     await dispatcher.settled();
   }
   expect(JSON.stringify(replies).length).toBeLessThan(2_300_000);
-  expect(replies.at(-1).error).toMatch('too many');
+  expect(replies.at(-1)).toMatchObject({ code: 'limit' });
   expect(await ask({ id: 'o', request: 'order' })).toEqual({ id: 'o', result: 'done' });
 });
 

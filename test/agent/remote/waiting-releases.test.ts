@@ -1,3 +1,4 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -22,9 +23,15 @@ async function setUp() {
   const asked: string[] = [];
 
   /** A start of the agent. Resolves, once the pointer has arrived, with the way to stop it. */
-  async function start(patience = 20_000) {
+  async function start(patience = 20_000, firstRetry?: number) {
     const updates = { site, report: (_type, message) => void reports.push(message) };
-    const waiting = new WaitingReleases({ route: 'waiting', updates, eventsSent: async () => {}, patience });
+    const waiting = new WaitingReleases({
+      route: 'waiting',
+      updates,
+      eventsSent: async () => {},
+      patience,
+      firstRetry,
+    });
     const session = new Session(brokerOf({ url: desk.broker.url }), undefined, { opened() {}, moved() {}, ended() {} });
     onTestFinished(() => session.close());
     await until(() => session.isOpen);
@@ -88,6 +95,21 @@ test('a damaged chunk stages nothing, and another push mends it', async () => {
   expect(staged()).toEqual([]);
   await leave(release);
   await until(() => staged().length > 0);
+});
+
+test('a fault that passes is reported once, and the release is then taken on the same connection', async () => {
+  const { parcel, leave, start, reports, staged, site } = await setUp();
+  const release = parcel('1.0.0');
+  await leave(release);
+  mkdirSync(site.folder, { recursive: true });
+  const obstacle = join(site.folder, 'releases');
+  writeFileSync(obstacle, '');
+  await start(20_000, 100);
+  await until(() => reports.length > 0);
+  expect(staged()).toEqual([]);
+  rmSync(obstacle);
+  await until(() => staged()[0] === release.id);
+  expect(reports).toHaveLength(1);
 });
 
 test('a pointer can name no path or topic but a release id', () => {

@@ -51,3 +51,19 @@ test('held alarms and other events stay back, and an id that no header can carry
   relay.pass({ ...eventAt(3), id: 'two\nlines' });
   expect(told()).toMatchObject([{ seq: 3, id: expect.stringMatching(/^[\w-]+$/) }]);
 });
+
+test('an alarm that was closed with its site is raised again each time the site returns, and cleared at its end', () => {
+  const { restart, told } = start();
+  restart().pass(eventAt(1));
+  restart().forget('a', 'Closed');
+  restart().listed('a', listingAt(1), false);
+  restart().pass(eventAt(1));
+  restart().forget('a', 'Closed');
+  restart().pass(eventAt(1));
+  restart().listed('a', listingAt(1), false);
+  restart().pass(eventAt(2));
+  restart().listed('a', listingAt(1), true);
+  expect(told().map(({ type }) => type)).toEqual(Array(3).fill(['alarm.raised', 'alarm.cleared']).flat());
+  expect(new Set(told().map(({ id }) => id)).size).toBe(6);
+  expect(told().at(-1).id).toBe('e2');
+});
