@@ -41,7 +41,7 @@ async function askWithinLimit(office: Office, gateway: string, request: ResendRe
   try {
     return await office.ask(gateway, 'resend', request);
   } catch (error) {
-    if (!(error instanceof Refusal && error.message.includes('too large')) || request.short) throw error;
+    if (!(error instanceof Refusal && error.is('too-large')) || request.short) throw error;
     const { from, to } = request;
     const fewer = { to: from + Math.floor(Math.min(to - from, MOST_AFTER_REFUSAL * 4) / 4) };
     return askWithinLimit(office, gateway, { ...request, ...(to > from ? fewer : { short: true }) });

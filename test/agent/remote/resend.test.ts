@@ -85,7 +85,7 @@ test('a limit on the size of replies costs an alarm its evidence, and loses no e
   add(journal, 60);
   const ask = async (_gateway, _request, fields) => {
     const page = resend(journal, fields);
-    if (JSON.stringify(page).length > 2000) throw new Refusal('The reply is too large to send.');
+    if (JSON.stringify(page).length > 2000) throw new Refusal('The reply is too large to send.', 'too-large');
     return page;
   };
   const site = { gateway: 'a', online: true, heartbeat: 1, journal: journal.id };
