@@ -1,24 +1,36 @@
 import uPlot from 'uplot';
 import type { Span, Trace } from './chart-data.ts';
+import { type Band, colour, drawBands, drawLimit, drawNormal } from './chart-layers.ts';
+import { zoomByTouch } from './touch-zoom.ts';
 
-export interface Band extends Span {
-  /** Drawn paler: the alarm blames another signal. */
-  readonly isFaint: boolean;
-}
-
-export interface ChartPlan {
+export interface ChartContent {
   readonly trace: Trace;
   readonly span: Span;
   readonly bands: readonly Band[];
-  /** Drawn as a dashed line, and always in view. */
+  /** Makes the line a score. Drawn dashed, and always in view. */
   readonly threshold?: number;
+  /** Drawn dashed, and always in view. */
+  readonly limits?: readonly number[];
+  /** Shaded, and always in view. */
+  readonly normal?: { readonly low: number; readonly high: number };
+  /** A value holds until the next, as a state does. */
+  readonly isStepped?: boolean;
+  readonly unit?: string;
+}
+
+export interface ChartPlan extends ChartContent {
   /** Where the time and value under the pointer are written. */
   readonly readout: Element;
   readonly onZoom: (span: Span) => void;
+  /** Times are in the browser's zone, and otherwise in UTC. */
+  readonly isLocal?: boolean;
 }
 
 export interface TimeChart {
   show(span: Span): void;
+  /** Redraws in place. What `needsLogarithms` says of the content must stay the same. */
+  update(content: ChartContent): void;
+  destroy(): void;
 }
 
 const FONT = '11px system-ui, sans-serif';
@@ -26,15 +38,17 @@ const FONT = '11px system-ui, sans-serif';
 const WIDE_RANGE = 20;
 const MOST_POWER_TICKS = 5;
 
-const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+function stampOf(time: number, isLocal?: boolean): string {
+  const behind = isLocal ? new Date(time).getTimezoneOffset() * 60_000 : 0;
+  return new Date(time - behind).toISOString();
+}
 
-export function formatTime(time: number): string {
-  return new Date(time).toISOString().slice(0, 19).replace('T', ' ');
+export function formatTime(time: number, isLocal?: boolean): string {
+  return stampOf(time, isLocal).slice(0, 19).replace('T', ' ');
 }
 
 /** The clock, over the date wherever that changes. */
-function timeLabels(_plot: uPlot, ticks: number[], _axis: number, _space: number, step: number): string[] {
-  const stamps = ticks.map((tick) => new Date(tick).toISOString());
+function timeLabels(stamps: string[], step: number): string[] {
   return stamps.map((stamp, at) => {
     const date = stamp.slice(0, 10);
     if (step >= 86_400_000) return date;
@@ -48,31 +62,6 @@ function valueLabel(value: number | null): string {
   return Math.abs(value) >= 1e7 ? value.toExponential(1) : String(Number(value.toPrecision(7)));
 }
 
-function drawBands(plot: uPlot, bands: readonly Band[]): void {
-  const { left, top, width, height } = plot.bbox;
-  const fills = [colour('band'), colour('faint-band')];
-  for (const { from, to, isFaint } of bands) {
-    const start = Math.max(left, plot.valToPos(from, 'x', true));
-    const end = Math.min(left + width, plot.valToPos(to, 'x', true));
-    if (end < start) continue;
-    plot.ctx.save();
-    plot.ctx.fillStyle = fills[Number(isFaint)];
-    plot.ctx.fillRect(start, top, Math.max(end - start, 3 * devicePixelRatio), height);
-    plot.ctx.restore();
-  }
-}
-
-function drawThreshold(plot: uPlot, threshold: number): void {
-  const { ctx, bbox } = plot;
-  const level = plot.valToPos(threshold, 'y', true);
-  ctx.save();
-  ctx.fillStyle = colour('alarm');
-  for (let x = 0; x < bbox.width; x += 10 * devicePixelRatio) {
-    ctx.fillRect(bbox.left + x, level, 6 * devicePixelRatio, 1.5 * devicePixelRatio);
-  }
-  ctx.restore();
-}
-
 /** For the logarithmic axis: zero and a few powers of ten, where uPlot would crowd in every digit. */
 function powerTicks(plot: uPlot, _axis: number, _low: number, high: number): number[] {
   const first = Math.round(Math.log10(plot.scales.y.asinh ?? 1));
@@ -81,26 +70,37 @@ function powerTicks(plot: uPlot, _axis: number, _low: number, high: number): num
   return [0, ...Array.from({ length: Math.ceil(powers / stride) }, (_, at) => 10 ** (first + at * stride))];
 }
 
-function valueScale(values: Trace['values'], threshold?: number): uPlot.Scale {
-  if (threshold === undefined) return { range: (_plot, low, high) => uPlot.rangeNum(low ?? 0, high ?? 1, 0.1, true) };
-  const isWide = threshold > 0 && values.some((value) => value !== null && value > WIDE_RANGE * threshold);
-  const range = (_plot: uPlot, low: number, high: number): uPlot.Range.MinMax => [
-    Math.min(0, low),
-    (isWide ? 1.5 : 1.15) * Math.max(high, threshold) || 1,
-  ];
-  return isWide ? { distr: 4, asinh: 10 ** Math.floor(Math.log10(threshold)), range } : { range };
+export function needsLogarithms({ trace, threshold = 0 }: ChartContent): boolean {
+  return threshold > 0 && trace.values.some((value) => value !== null && value > WIDE_RANGE * threshold);
 }
 
-/** One line against UTC time. It fills `holder`, follows the colour scheme, and shares its cursor with the others. */
-export function timeChart(holder: HTMLElement, plan: ChartPlan): TimeChart {
-  const { trace, bands, threshold, readout } = plan;
-  const { values } = trace;
-  const times = [...trace.steps];
+/** `low` and `high` are those of the readings in view, if there are any. */
+function valueRange(content: ChartContent, low: number | null, high: number | null): uPlot.Range.MinMax {
+  const { threshold, limits = [], normal, isStepped } = content;
+  if (threshold !== undefined) {
+    const headroom = needsLogarithms(content) ? 1.5 : 1.15;
+    return [Math.min(0, low ?? 0), headroom * Math.max(high ?? 0, threshold) || 1];
+  }
+  if (isStepped) return [Math.min(0, low ?? 0) - 0.15, Math.max(1, high ?? 1) + 0.15];
+  const levels = [low, high, normal?.low, normal?.high, ...limits].filter((level) => level != null);
+  return levels.length ? uPlot.rangeNum(Math.min(...levels), Math.max(...levels), 0.1, true) : [0, 1];
+}
+
+function columnsOf({ steps, values }: Trace): uPlot.AlignedData {
+  const times = [...steps];
   for (let at = 1; at < times.length; at++) times[at] += times[at - 1];
-  // A reading between two gaps has no line to be seen by.
-  const lone = values.flatMap((value, at) =>
-    value !== null && (values[at - 1] ?? values[at + 1] ?? null) === null ? at : [],
-  );
+  return [times, values];
+}
+
+/** A reading between two gaps has no line to be seen by. */
+function loneReadings({ data: [, values] }: uPlot): number[] {
+  return [...values].flatMap((value, at) => (value != null && (values[at - 1] ?? values[at + 1]) == null ? at : []));
+}
+
+/** One line against time. It fills `holder`, follows the colour scheme, and shares its cursor with the others. */
+export function timeChart(holder: HTMLElement, plan: ChartPlan): TimeChart {
+  const { readout, onZoom, isLocal } = plan;
+  let content: ChartContent = plan;
   const axis = {
     font: FONT,
     stroke: () => colour('muted'),
@@ -108,43 +108,84 @@ export function timeChart(holder: HTMLElement, plan: ChartPlan): TimeChart {
     ticks: { show: false },
   };
   const size = (): { width: number; height: number } => ({ width: holder.clientWidth, height: holder.clientHeight });
-  const stroke = (): string => colour(threshold === undefined ? 'signal' : 'score');
-  const writeReadout = ({ cursor: { idx } }: uPlot): void => {
-    readout.textContent = idx == null ? '' : `${formatTime(times[idx])}  ${values[idx] ?? 'no reading'}`;
+  const stroke = (): string => colour(content.threshold === undefined ? 'signal' : 'score');
+  const paths: uPlot.Series.PathBuilder = (...line) =>
+    (content.isStepped ? uPlot.paths.stepped?.({ align: 1 }) : uPlot.paths.linear?.())?.(...line) ?? null;
+  const writeReadout = ({ cursor: { idx }, data: [times, values] }: uPlot): void => {
+    const value = values[idx ?? -1];
+    const reading = value == null ? 'no reading' : `${valueLabel(value)} ${content.unit ?? ''}`.trim();
+    readout.textContent = value === undefined ? '' : `${formatTime(times[idx ?? 0], isLocal)}  ${reading}`;
   };
-  const zoomToSelection = ({ select, posToVal }: uPlot): void => {
-    if (select.width < 5) return;
-    plan.onZoom({ from: posToVal(select.left, 'x'), to: posToVal(select.left + select.width, 'x') });
+  const clearSelection = (): void => plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+  const zoomToSelection = ({ select: { left, width }, posToVal }: uPlot): void => {
+    clearSelection();
+    if (width >= 5) onZoom({ from: posToVal(left, 'x'), to: posToVal(left + width, 'x') });
   };
-  const scale = valueScale(values, threshold);
-  const valueTicks = scale.asinh ? { splits: powerTicks, filter: (_plot: uPlot, ticks: number[]) => ticks } : {};
+  const drawBehind = (plot: uPlot): void => {
+    if (content.normal) drawNormal(plot, content.normal);
+    drawBands(plot, content.bands);
+  };
+  const drawLimits = (plot: uPlot): void => {
+    for (const limit of [content.threshold ?? [], content.limits ?? []].flat()) drawLimit(plot, limit);
+  };
+  const isWide = needsLogarithms(plan);
+  const logarithmic = isWide && { distr: 4, asinh: 10 ** Math.floor(Math.log10(plan.threshold ?? 1)) };
+  const valueTicks = isWide && { splits: powerTicks, filter: (_plot: uPlot, ticks: number[]) => ticks };
   const options: uPlot.Options = {
     ...size(),
     ms: 1,
-    tzDate: (time) => uPlot.tzDate(new Date(time), 'Etc/UTC'),
+    ...(!isLocal && { tzDate: (time) => uPlot.tzDate(new Date(time), 'Etc/UTC') }),
     legend: { show: false },
     padding: [8, 16, 0, 0],
     cursor: { y: false, sync: { key: 'time' }, drag: { setScale: false }, bind: { dblclick: () => null } },
-    scales: { x: { min: plan.span.from, max: plan.span.to }, y: scale },
-    axes: [
-      { ...axis, size: 42, space: 84, values: timeLabels },
-      { ...axis, ...valueTicks, size: 58, space: 24, values: (_plot, ticks) => ticks.map(valueLabel) },
-    ],
-    series: [{}, { stroke, width: 1.25, points: { show: false, filter: lone, size: 4, fill: stroke } }],
-    hooks: {
-      drawClear: [(plot) => drawBands(plot, bands)],
-      draw: threshold === undefined ? [] : [(plot) => drawThreshold(plot, threshold)],
-      setCursor: [writeReadout],
-      setSelect: [zoomToSelection],
+    scales: {
+      x: { min: plan.span.from, max: plan.span.to },
+      y: { ...logarithmic, range: (_plot, low, high) => valueRange(content, low, high) },
     },
+    axes: [
+      {
+        ...axis,
+        size: 42,
+        space: 84,
+        values: (_plot, ticks, _axis, _space, step) =>
+          timeLabels(
+            ticks.map((tick) => stampOf(tick, isLocal)),
+            step,
+          ),
+      },
+      {
+        ...axis,
+        filter: (_plot, ticks) => ticks.map((tick) => (content.isStepped && tick % 1 ? null : tick)),
+        ...valueTicks,
+        size: 58,
+        space: 24,
+        values: (_plot, ticks) => ticks.map(valueLabel),
+      },
+    ],
+    series: [{}, { stroke, paths, width: 1.25, points: { show: false, filter: loneReadings, size: 4, fill: stroke } }],
+    hooks: { drawClear: [drawBehind], draw: [drawLimits], setCursor: [writeReadout], setSelect: [zoomToSelection] },
   };
-  const plot = new uPlot(options, [times, values], holder);
-  new ResizeObserver(() => plot.setSize(size())).observe(holder);
-  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => plot.redraw());
+  const plot = new uPlot(options, columnsOf(plan.trace), holder);
+  zoomByTouch(plot, onZoom);
+  const resizes = new ResizeObserver(() => plot.setSize(size()));
+  resizes.observe(holder);
+  const scheme = matchMedia('(prefers-color-scheme: dark)');
+  scheme.onchange = () => plot.redraw();
+  const show = ({ from, to }: Span): void => plot.setScale('x', { min: from, max: to });
   return {
-    show({ from, to }) {
-      plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
-      plot.setScale('x', { min: from, max: to });
+    show(span) {
+      clearSelection();
+      show(span);
+    },
+    update(next) {
+      if (next.trace !== content.trace) plot.setData(columnsOf(next.trace), false);
+      content = next;
+      show(next.span);
+    },
+    destroy() {
+      resizes.disconnect();
+      scheme.onchange = null;
+      plot.destroy();
     },
   };
 }

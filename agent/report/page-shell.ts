@@ -3,7 +3,7 @@ import { readAsset } from '../assets.ts';
 import { html, Markup } from './markup.ts';
 
 /** In order of dependence. They become one inline module, so their imports go and their top-level names must differ. */
-const MODULES = ['agent/charts/time-chart.ts', 'agent/charts/report-view.ts'];
+const MODULES = ['chart-layers', 'touch-zoom', 'time-chart', 'report-view'].map((name) => `agent/charts/${name}.ts`);
 const IMPORT = /^import [^;]+;/gm;
 
 const textOf = (path: string): string => readAsset(path).toString();
