@@ -1,15 +1,27 @@
-import { type Frame, type Instrument, type LinkFaults, Quality, type Reading } from '../../drivers/frame.ts';
+import {
+  type Frame,
+  type Instrument,
+  QUALITY_NAMES,
+  Quality,
+  type QualityName,
+  type Reading,
+} from '../../drivers/frame.ts';
 import type { Milliseconds } from '../../foundation/duration.ts';
 import type { Log } from '../../foundation/log.ts';
 import type { Cancel, Clock } from '../clock.ts';
+import { type PollCounts, type RecentHealth, RecentPolls } from './recent-polls.ts';
 
-export interface DeviceHealth extends Partial<LinkFaults> {
+/** Its own counts are totals since the device was started. */
+export interface DeviceHealth extends PollCounts {
   readonly name: string;
-  readonly polls: number;
-  /** Polls in which a request failed. A sentinel is an answer, not a failure. */
-  readonly failed: number;
-  /** Slots that passed without a poll, because the one before was still running or the process stalled. */
-  readonly skipped: number;
+  readonly bus?: string;
+  readonly every?: Milliseconds;
+  readonly timeout?: Milliseconds;
+  readonly recent?: RecentHealth;
+  /** Set while polls keep giving no value at all: the quality that they give. */
+  readonly outage?: QualityName;
+  /** The likely cause of its trouble, and what to try. Only in a status, and absent while all is well. */
+  readonly hint?: string;
   /** The time of the last frame with a good value, in ISO 8601. */
   readonly lastGoodTime?: string;
   /** Why the last poll failed, if it did. */
@@ -38,17 +50,24 @@ type Condition = 'sound' | 'partly read' | 'unread';
 
 /** Polls at once or when `ready`, then once in each slot of `every`: at its start, or as soon as the previous poll has ended. */
 export function startPoller(
-  { name, every }: { readonly name: string; readonly every: Milliseconds },
+  { name, bus, every, timeout }: Pick<DeviceHealth, 'name' | 'bus' | 'timeout'> & { readonly every: Milliseconds },
   instrument: Instrument,
   { clock, log, onFrame }: PollingParts,
   ready?: Promise<unknown>,
 ): Poller {
   const health: { -readonly [Key in keyof DeviceHealth]: DeviceHealth[Key] } = {
     name,
+    bus,
+    every,
+    timeout,
     polls: 0,
     failed: 0,
     skipped: 0,
   };
+  const recent = new RecentPolls(every, clock.steady(), () => {
+    const { polls, failed, skipped } = health;
+    return { polls, failed, skipped, ...instrument.faults?.() };
+  });
   let condition: Condition = 'sound';
   let cancel: Cancel | undefined;
   let lastGood: number | undefined;
@@ -86,10 +105,14 @@ export function startPoller(
     health.problem = problem;
     if (problem !== undefined) health.failed++;
     if (hasValue) lastGood = steadyTime;
+    recent.add(steadyTime, hasValue ? (health.latency ?? 0) : Number.NaN);
 
     const before = condition;
     if (problem === undefined) condition = 'sound';
     else condition = hasValue ? 'partly read' : 'unread';
+    // One missed poll of a device that has answered is no outage.
+    const isOut = condition === 'unread' && (before === 'unread' || lastGood === undefined);
+    health.outage = isOut ? QUALITY_NAMES[quality[0]] : undefined;
     if (condition === before) return;
     if (condition === 'sound') log.info(`Device "${name}" is answering again.`);
     else log.warn(`Device "${name}" ${hasValue ? 'is missing some values' : 'cannot be read'}: ${problem}.`);
@@ -103,6 +126,7 @@ export function startPoller(
     health: () => ({
       ...health,
       ...instrument.faults?.(),
+      recent: recent.health(clock.steady()),
       lastGoodTime: lastGood === undefined ? undefined : new Date(clock.wall(lastGood)).toISOString(),
     }),
     stop() {

@@ -44,6 +44,10 @@ export function describeStatus(status: Status): string[] {
     `${counted(polls, 'poll')}, ${failed} failed, ${skipped} skipped`,
     problem ?? '',
   ]);
+  const hinted = status.devices.filter(({ hint }) => hint);
+  const hints = [...Map.groupBy(hinted, ({ hint }) => hint)].map(([hint, alike]) => [
+    `${alike.map(({ name }) => name).join(', ')}: ${hint}`,
+  ]);
   const monitors = status.monitors.map(({ name, kind, state, score, threshold, progress, detail }) => [
     name,
     kind,
@@ -60,8 +64,12 @@ export function describeStatus(status: Status): string[] {
     usage ? `${formatBytes(usage.today)}${usage.budget ? ` of ${formatBytes(usage.budget)}` : ''} today` : '',
     problem ?? telemetry?.problem ?? '',
   ]);
-  const { bytes, dropped, problem } = status.store;
+  const { bytes, limit, free, dropped, problem } = status.store;
   const losses = dropped && describeLosses(dropped);
+  const room =
+    limit && free !== undefined
+      ? ` It may take ${formatBytes(limit)}, and its disk has ${formatBytes(free)} free.`
+      : '';
   const troubles = [
     problem && `The store cannot write: ${problem}.`,
     status.clock === 'unsynchronised' && 'The clock is not synchronised. Readings are marked until it is.',
@@ -75,12 +83,13 @@ export function describeStatus(status: Status): string[] {
     ...(status.running
       ? [
           ...titledTable('Devices', devices),
+          ...titledTable('Likely causes', hints),
           ...titledTable('Points', pointRows(status.points)),
           ...titledTable('Monitors', monitors),
         ]
       : []),
     ...titledTable('Uplinks', uplinks),
     '',
-    `Store: ${formatBytes(bytes)}, ${counted(status.seq, 'event')}.${losses ? ` So far ${losses}.` : ''}`,
+    `Store: ${formatBytes(bytes)}, ${counted(status.seq, 'event')}.${room}${losses ? ` So far ${losses}.` : ''}`,
   ].map(printable);
 }

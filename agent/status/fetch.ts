@@ -5,6 +5,7 @@ import { databaseBytes, openForReading } from '../store/database.ts';
 import { readJournalState } from '../store/journal-reader.ts';
 import { VERSION } from '../version.ts';
 import type { Status } from './status.ts';
+import { storeSpace } from './store-space.ts';
 
 /** From the running agent, or else what the store remembers. */
 export async function fetchStatus(configFile: string): Promise<Status> {
@@ -35,6 +36,6 @@ export async function fetchStatus(configFile: string): Promise<Status> {
       connected: false,
       backlog: (journal?.position ?? 0) - (journal?.cursors.get(name) ?? 0),
     })),
-    store: { bytes: databaseBytes(gateway.dataDir) },
+    store: { bytes: databaseBytes(gateway.dataDir), ...storeSpace(gateway) },
   };
 }

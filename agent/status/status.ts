@@ -8,6 +8,8 @@ import type { UplinkHealth } from '../uplinks/uplink.ts';
 
 export interface UplinkStatus extends UplinkHealth {
   readonly name: string;
+  /** As in the config, such as `mqtt`. */
+  readonly type?: string;
   /** Events not yet acknowledged. */
   readonly backlog: number;
 }
@@ -44,5 +46,13 @@ export interface Status {
   readonly monitors: readonly MonitorHealth[];
   readonly uplinks: readonly UplinkStatus[];
   readonly modbusServer?: { readonly problem?: string };
-  readonly store: { readonly bytes: number; readonly dropped?: Losses; readonly problem?: string };
+  readonly store: {
+    readonly bytes: number;
+    /** The most that it may take. The oldest readings then give way, so a store at its limit is no fault. */
+    readonly limit?: number;
+    /** Bytes free on its disk. */
+    readonly free?: number;
+    readonly dropped?: Losses;
+    readonly problem?: string;
+  };
 }
