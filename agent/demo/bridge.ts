@@ -1,6 +1,7 @@
 import { bridgeResponder } from '../../drivers/simulator/bridge/instruments.ts';
 import { Bridge, GAUGES } from '../../drivers/simulator/bridge/plant.ts';
 import { MINUTE } from '../../foundation/duration.ts';
+import { PLANTS } from '../simulation/plants.ts';
 import type { Site } from './site.ts';
 
 const START = Date.UTC(2027, 3, 12, 5);
@@ -26,6 +27,8 @@ export const bridge: Site = {
   speed: 3600,
   beat: 10 * MINUTE,
   models: [MODEL],
+  faults: PLANTS.bridge.faults,
+  fragile: { name: 'The thermometer', unitId: 2 },
 
   config: (port) => `
 buses:
@@ -48,6 +51,7 @@ monitors:
     const plant = new Bridge(SEED, START);
     return {
       respond: bridgeResponder(plant, now),
+      faults: plant.faults,
       breakdowns: [
         {
           monitors: ['girder'],
@@ -57,10 +61,6 @@ monitors:
           },
         },
       ],
-      repair() {
-        plant.faults.delete('stiffness-loss');
-        return 'A crew plates the crack.';
-      },
     };
   },
 };

@@ -1,4 +1,5 @@
 import { DEMO_STATION } from '../../drivers/simulator/pump-station/design.ts';
+import { STATION_FAULTS } from '../../drivers/simulator/pump-station/faults.ts';
 import { stationResponder } from '../../drivers/simulator/pump-station/instruments.ts';
 import { PumpStation } from '../../drivers/simulator/pump-station/plant.ts';
 import { MINUTE } from '../../foundation/duration.ts';
@@ -29,6 +30,8 @@ export const pumpStation: Site = {
   speed: 600,
   beat: MINUTE,
   models: [MODEL],
+  faults: STATION_FAULTS,
+  fragile: { name: 'The drive of pump 2', unitId: 2 },
 
   config: (port) => `
 buses:
@@ -72,6 +75,7 @@ monitors:
     const station = new PumpStation(SEED, START);
     return {
       respond: stationResponder(station, now),
+      faults: station.faults,
       breakdowns: [
         {
           monitors: ['level-shape'],
@@ -81,10 +85,6 @@ monitors:
           },
         },
       ],
-      repair() {
-        station.faults.delete('pump1-blocked');
-        return 'A crew clears pump 1.';
-      },
     };
   },
 };

@@ -10,6 +10,7 @@ export interface Receiver {
   /** Breaks the link, and turns away every connection until `restore()`. */
   cut(): void;
   restore(): void;
+  isReachable(): boolean;
   close(): Promise<void>;
 }
 
@@ -51,6 +52,7 @@ export async function startReceiver(onMessage: (topic: string, payload: string) 
     restore() {
       reachable = true;
     },
+    isReachable: () => reachable,
     close: server.close,
   };
 }

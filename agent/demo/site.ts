@@ -1,6 +1,9 @@
 import type { Responder } from '../../drivers/simulator/modbus/responder.ts';
 import type { Milliseconds } from '../../foundation/duration.ts';
 
+/** In beats. */
+export const LONGEST_DETECTION = 180;
+
 /** A simulated site, and what the demo needs to tell its story. */
 export interface Site {
   readonly title: string;
@@ -12,6 +15,10 @@ export interface Site {
   readonly beat: Milliseconds;
   /** File names in `models/pretrained`, copied beside the config. */
   readonly models: readonly string[];
+  /** The effect of each fault of its plant, by name. */
+  readonly faults: Readonly<Record<string, string>>;
+  /** The device that a visitor can switch off. */
+  readonly fragile: { readonly name: string; readonly unitId: number };
   /** The `buses`, `devices` and `monitors` sections of the config. */
   config(modbusPort: number): string;
   /** One line from the latest polled values, by point. */
@@ -23,8 +30,8 @@ export interface Simulation {
   readonly respond: Responder;
   /** In the order of the story. */
   readonly breakdowns: readonly Breakdown[];
-  /** Ends every fault, and says how. */
-  repair(): string;
+  /** Those that are present. Change it at any time. */
+  readonly faults: Set<string>;
 }
 
 export interface Breakdown {

@@ -2,55 +2,62 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Frame } from '../../drivers/frame.ts';
+import { EXCEPTION_FLAG } from '../../drivers/modbus/request.ts';
 import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { type Agent, startAgent } from '../agent.ts';
 import type { Event } from '../alarms/event.ts';
 import { readAsset } from '../assets.ts';
 import type { Clock } from '../clock.ts';
 import { loadConfig } from '../config/config.ts';
+import { Controls } from './controls.ts';
 import { type Narrator, stdoutNarrator } from './narrator.ts';
-import { pacedClock } from './paced-clock.ts';
+import { type PacedClock, pacedClock } from './paced-clock.ts';
 import { type Receiver, startReceiver } from './receiver.ts';
 import type { Simulation, Site } from './site.ts';
 
-/** A small part of any device's timeout, so that a reply has several turns of the event loop to come in. */
-const STRIDE: Milliseconds = 5 * SECOND;
-/** In real time. A timer ticks no faster, so the fastest sites take a longer stride. */
-const SHORTEST_TICK: Milliseconds = 1.25;
+/** A Modbus gateway's answer for a unit that gave none. Silence would take a real timeout, which is hours here. */
+const NO_REPLY_FROM_UNIT = 11;
 const BEATS_PER_LINE = 5;
 const VOICES: Readonly<Record<string, 'alarm' | 'cleared'>> = { 'alarm.raised': 'alarm', 'alarm.cleared': 'cleared' };
 
 /** The real agent between a simulated site and a simulated office, with what each end has seen. */
 export interface Stage {
   readonly site: Site;
-  readonly clock: Clock;
+  readonly clock: PacedClock;
   readonly narrator: Narrator;
   readonly simulation: Simulation;
   readonly receiver: Receiver;
   readonly agent: Agent;
+  readonly controls: Controls;
   readonly configFile: string;
-  /** Events as the gateway made them. */
+  /** Of the gateway's page. */
+  readonly address: string;
+  /** Events as the gateway made them, during the story. */
   readonly journalled: readonly Event[];
   /** Events as the office got them. */
   readonly received: readonly Event[];
 }
 
-/** Whatever is started is left on `cleanup`. */
-export async function setStage(site: Site, cleanup: AsyncDisposableStack): Promise<Stage> {
-  const clock = pacedClock(site.start, site.speed, Math.max(STRIDE, site.speed * SHORTEST_TICK));
+/** Whatever is started is left on `cleanup`. Locked controls refuse a visitor. */
+export async function setStage(site: Site, isLocked: boolean, cleanup: AsyncDisposableStack): Promise<Stage> {
+  const clock = pacedClock(site.start, site.speed);
   cleanup.defer(clock.stop);
   const narrator = stdoutNarrator(clock);
   const journalled: Event[] = [];
   const received: Event[] = [];
 
   const simulation = site.simulate(clock.steady);
-  const instruments = await serveModbusTcp(simulation.respond);
+  const controls: Controls = new Controls(() => ({ site, clock, narrator, simulation, receiver, agent }), isLocked);
+  const instruments = await serveModbusTcp((unitId, request) =>
+    controls.isDeviceDead && unitId === site.fragile.unitId
+      ? Buffer.of(request[0] | EXCEPTION_FLAG, NO_REPLY_FROM_UNIT)
+      : simulation.respond(unitId, request),
+  );
   cleanup.defer(instruments.close);
   const receiver = await startReceiver((topic, payload) => {
     if (!topic.endsWith('/events')) return;
     const event: Event = JSON.parse(payload);
-    received.push(event);
+    if (!controls.taken.aborted) received.push(event);
     narrator.tell(
       'office',
       `Received event ${event.seq}, ${event.type} at ${event.time.slice(11, 16)}: ${event.message}`,
@@ -66,12 +73,25 @@ export async function setStage(site: Site, cleanup: AsyncDisposableStack): Promi
     log: { debug() {}, info() {}, warn: complain, error: complain },
     onFrame: readingTeller(site, clock, narrator),
     onEvent(event) {
-      journalled.push(event);
-      narrator.tell(VOICES[event.type] ?? 'gateway', `${event.monitor}: ${event.message}`);
+      if (!controls.taken.aborted) journalled.push(event);
+      narrator.tell(VOICES[event.type] ?? 'gateway', `${event.monitor ?? event.type}: ${event.message}`);
+      controls.see(event);
     },
   });
   cleanup.defer(agent.stop);
-  return { site, clock, narrator, simulation, receiver, agent, configFile, journalled, received };
+  return {
+    site,
+    clock,
+    narrator,
+    simulation,
+    receiver,
+    agent,
+    controls,
+    configFile,
+    address: '',
+    journalled,
+    received,
+  };
 }
 
 function temporaryFolder(cleanup: AsyncDisposableStack): string {
@@ -87,7 +107,7 @@ function writeConfig(site: Site, folder: string, modbusPort: number, mqttPort: n
   for (const model of site.models) writeFileSync(join(folder, model), readAsset(`models/pretrained/${model}`));
   const file = join(folder, 'picket.yaml');
   const sections = [
-    'gateway: { id: demo, dataDir: data }',
+    'gateway: { id: demo, dataDir: data, maxSize: 50MB }',
     site.config(modbusPort).trim(),
     `uplinks:\n  office: { type: mqtt, url: "mqtt://127.0.0.1:${mqttPort}" }\n`,
   ];

@@ -1,5 +1,5 @@
 import { steamResponder } from '../../drivers/simulator/steam-turbine/instruments.ts';
-import { STEP, SteamTurbine } from '../../drivers/simulator/steam-turbine/plant.ts';
+import { STEAM_FAULTS, STEP, SteamTurbine } from '../../drivers/simulator/steam-turbine/plant.ts';
 import { floatPoints, scadaDevice } from './scada-config.ts';
 import type { Site } from './site.ts';
 
@@ -24,6 +24,8 @@ export const steamTurbine: Site = {
   speed: 6000,
   beat: STEP,
   models: [EFFICIENCY_MODEL, RUN_UP_MODEL],
+  faults: STEAM_FAULTS,
+  fragile: { name: 'The bearing monitor', unitId: 2 },
 
   config: (port) => `
 buses:
@@ -58,6 +60,7 @@ monitors:
     const turbine = new SteamTurbine(SEED, START);
     return {
       respond: steamResponder(turbine, now),
+      faults: turbine.faults,
       breakdowns: [
         {
           monitors: ['efficiency'],
@@ -74,10 +77,6 @@ monitors:
           },
         },
       ],
-      repair() {
-        turbine.faults.clear();
-        return 'A crew renews the seals and the bearing.';
-      },
     };
   },
 };

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration, MINUTE, type Milliseconds } from '../../foundation/duration.ts';
 import { OperationError } from '../../foundation/errors.ts';
+import { LONGEST_DETECTION } from './site.ts';
 import type { Stage } from './stage.ts';
 
 // In beats of the site.
 const OPENING = 35;
 const INTERLUDE = 12;
-const LONGEST_DETECTION = 180;
 /** In real time, which is what the link runs on. */
 const LINK_PATIENCE: Milliseconds = MINUTE;
 const CHECK_EVERY: Milliseconds = 20;
@@ -18,6 +18,7 @@ export async function playStory(stage: Stage, signal: AbortSignal): Promise<void
 
   async function until(isDone: () => boolean): Promise<void> {
     while (!isDone()) await sleep(CHECK_EVERY, undefined, { signal });
+    signal.throwIfAborted();
   }
   function pass(beats: number, isDone = (): boolean => false): Promise<void> {
     const end = clock.steady() + beats * site.beat;

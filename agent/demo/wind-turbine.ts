@@ -1,5 +1,5 @@
 import { windResponder } from '../../drivers/simulator/wind-turbine/instruments.ts';
-import { WindTurbine } from '../../drivers/simulator/wind-turbine/plant.ts';
+import { WIND_FAULTS, WindTurbine } from '../../drivers/simulator/wind-turbine/plant.ts';
 import { STEP } from '../../drivers/simulator/wind-turbine/weather.ts';
 import { floatPoints, scadaDevice } from './scada-config.ts';
 import type { Site } from './site.ts';
@@ -18,6 +18,8 @@ export const windTurbine: Site = {
   speed: 6000,
   beat: STEP,
   models: [POWER_MODEL, BLADE_MODEL],
+  faults: WIND_FAULTS,
+  fragile: { name: 'The blade sensor', unitId: 2 },
 
   config: (port) => `
 buses:
@@ -53,6 +55,7 @@ monitors:
     const turbine = new WindTurbine(SEED, START, { icingsPerMonth: 0 });
     return {
       respond: windResponder(turbine, now),
+      faults: turbine.faults,
       breakdowns: [
         {
           monitors: [],
@@ -70,10 +73,6 @@ monitors:
           },
         },
       ],
-      repair() {
-        turbine.faults.clear();
-        return 'The cloud lifts. The ice will shed in its own time.';
-      },
     };
   },
 };
