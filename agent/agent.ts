@@ -11,6 +11,7 @@ import { startFrameFlow } from './frame-flow.ts';
 import { operate } from './operators/operate.ts';
 import { checkReloadable, describeChanges } from './reloading/changes.ts';
 import { RunningUplinks } from './reloading/running-uplinks.ts';
+import { ServedPage } from './reloading/served-page.ts';
 import { ServedRegisters } from './reloading/served-registers.ts';
 import { conditionOf, type Health } from './remote/condition.ts';
 import { remoteHandlers } from './remote/handlers.ts';
@@ -20,6 +21,7 @@ import { openStore } from './store/store.ts';
 import { startTimekeeper } from './timekeeping/timekeeper.ts';
 import type { Presence, Remote, UpdateReceiver } from './uplinks/uplink.ts';
 import { VERSION } from './version.ts';
+import type { Routes } from './web/route.ts';
 
 export interface AgentParts {
   readonly clock: Clock;
@@ -32,6 +34,10 @@ export interface AgentParts {
   readonly updates?: UpdateReceiver;
   /** What the office is told of releases. */
   readonly releases?: () => ReleaseReport;
+  /** Further routes for the web server. */
+  readonly routes?: Routes;
+  /** Serves the page on a free port if its own is taken. */
+  readonly takesAnyPort?: boolean;
 }
 
 export interface Agent {
@@ -48,7 +54,7 @@ export interface Agent {
 /** Instruments give frames; frames go to the store and the monitors; alarms go to the journal; uplinks drain it. */
 export async function startAgent(
   first: Config,
-  { clock, log, onFrame, onEvent, commands, updates, releases }: AgentParts,
+  { clock, log, onFrame, onEvent, commands, updates, releases, routes, takesAnyPort }: AgentParts,
 ): Promise<Agent> {
   let config = first;
   const { id: gateway, dataDir } = config.gateway;
@@ -94,9 +100,22 @@ export async function startAgent(
   const uplinks = new RunningUplinks(store, { gateway, presence, latest, updates, remote, states, clock, log });
   const alarms = (): Presence['alarms'] => presence().alarms;
   const registers = new ServedRegisters({ alarms, monitors: monitors.health, latest, polls: flow.count, log });
+  const page = new ServedPage({
+    config: () => config,
+    status,
+    operate: carryOut,
+    isPolling: polling.isAlive,
+    store,
+    flow,
+    clock,
+    log,
+    routes,
+    takesAnyPort,
+  });
   await uplinks.follow(config);
   await registers.follow(config);
   const stopControl = await serveControl(dataDir, { ...commands, status, operate: carryOut }, log);
+  await page.follow(config);
 
   /** The part of the status that is cheap enough to look at every few seconds. */
   function health(): Health {
@@ -120,6 +139,8 @@ export async function startAgent(
       held: journal.announced.filter(({ held }) => held),
       silences: desk.silences.list().map((silence) => ({ ...silence, from: iso(silence.from), to: iso(silence.to) })),
       ...rest,
+      web: page.health(),
+      demo: routes?.['GET /api/demo'] && true,
       points: latest(),
       monitors: monitors.health(),
       store: { bytes: databaseBytes(dataDir), ...store },
@@ -141,11 +162,13 @@ export async function startAgent(
     await flow.reload(next);
     config = next;
     await Promise.all([uplinks.follow(next), registers.follow(next)]);
+    await page.follow(next);
     report('config.reloaded', changes);
   }
 
   async function stop(): Promise<void> {
     stopControl();
+    await page.stop();
     await flow.stop();
     desk.stop();
     await Promise.all([registers.stop(), uplinks.stop()]);

@@ -1,5 +1,5 @@
 // Data files that ship with the program, named by their path in the repository or, for a library's, by its import path.
-import { globSync, readFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync } from 'node:fs';
 import { createRequire, stripTypeScriptTypes } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
@@ -7,40 +7,69 @@ import { OperationError } from '../foundation/errors.ts';
 
 /** Defined by the build, and absent when running from source: each asset's path, and its Brotli-compressed bytes in base64. */
 declare const BUNDLED_ASSETS: Record<string, string> | undefined;
+/** Likewise, the JSON of the browser's files as [path, text] pairs. They are packed as one, to compress together. */
+declare const BROWSER_FILES: string | undefined;
 
 /** The folders that ship, each with the pattern of its files. */
 export const ASSET_FOLDERS: Record<string, string> = {
   'models/pretrained': '*.model',
   'drivers/profiles': '*.yaml',
-  'agent/charts': '*.{ts,css}',
-  'uplot/dist': 'uPlot.{iife.min.js,min.css}',
   systemd: '*',
 };
 
 const bundled = typeof BUNDLED_ASSETS === 'undefined' ? undefined : BUNDLED_ASSETS;
 const sourceRoot = join(import.meta.dirname, '..');
 
-/** npm may put a library beside the package as well as inside it. */
-function sourceFolder(folder: string): string {
-  if (folder !== 'uplot/dist') return join(sourceRoot, folder);
-  return dirname(createRequire(join(sourceRoot, 'package.json')).resolve('uplot'));
-}
+/** What a browser may ask of the sources. The page's modules import from anywhere in them. */
+const BROWSER_PATH = /^(agent|drivers|foundation|models|uplot|preact)(\/[\w-]+)+(\.[a-z]+)*\.(ts|m?js|css|svg|html)$/;
+let browserFiles: Map<string, string> | undefined;
+
+const unpack = (packed: string): Buffer => brotliDecompressSync(Buffer.from(packed, 'base64'));
 
 /** The sorted file names in a folder such as `models/pretrained`. */
 export function listAssets(folder: string): string[] {
   if (!Object.hasOwn(ASSET_FOLDERS, folder)) return [];
-  if (!bundled) return globSync(ASSET_FOLDERS[folder], { cwd: sourceFolder(folder) }).sort();
+  if (!bundled) return globSync(ASSET_FOLDERS[folder], { cwd: join(sourceRoot, folder) }).sort();
   return Object.keys(bundled)
     .filter((path) => dirname(path) === folder)
     .map((path) => basename(path));
 }
 
-/** A TypeScript asset is for a browser, and comes as JavaScript. */
 export function readAsset(path: string): Buffer {
   if (!listAssets(dirname(path)).includes(basename(path))) {
+    const text = readBrowserFile(path);
+    if (text !== undefined) return Buffer.from(text);
     throw new OperationError(`${path} is not among the files that ship with Picket.`);
   }
-  if (bundled) return brotliDecompressSync(Buffer.from(bundled[path], 'base64'));
-  const source = readFileSync(join(sourceFolder(dirname(path)), basename(path)));
-  return path.endsWith('.ts') ? Buffer.from(stripTypeScriptTypes(source.toString())) : source;
+  return bundled ? unpack(bundled[path]) : readFileSync(join(sourceRoot, path));
+}
+
+/** Undefined if there is no such file. TypeScript comes as JavaScript. */
+export function readBrowserFile(path: string): string | undefined {
+  if (typeof BROWSER_FILES !== 'undefined') {
+    browserFiles ??= new Map(JSON.parse(unpack(BROWSER_FILES).toString()));
+    return browserFiles.get(path);
+  }
+  const file = BROWSER_PATH.test(path) && sourceFile(path);
+  if (!file || !existsSync(file)) return undefined;
+  const source = readFileSync(file, 'utf8');
+  return path.endsWith('.ts') ? stripTypes(source) : source;
+}
+
+/** npm may put a library beside the package as well as inside it. */
+function sourceFile(path: string): string {
+  const [, library, rest] = /^(uplot|preact)\/(.*)/.exec(path) ?? [];
+  if (!library) return join(sourceRoot, path);
+  return join(dirname(createRequire(join(sourceRoot, 'package.json')).resolve(`${library}/package.json`)), rest);
+}
+
+/** Node warns that this is experimental, which is no concern of the user's. */
+function stripTypes(source: string): string {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return stripTypeScriptTypes(source);
+  } finally {
+    process.emitWarning = emitWarning;
+  }
 }

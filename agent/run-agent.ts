@@ -78,9 +78,10 @@ export async function runAgent(run: Run): Promise<void> {
     releases: () => releaseReport(site, run.configFile),
     commands: { relaunch },
   });
-  const { version, devices, monitors } = agent.status();
+  const { version, devices, monitors, web } = agent.status();
   const work = `${counted(devices.length, 'device')} and ${counted(monitors.length, 'monitor')}`;
   log.info(`Picket ${version} is running as ${config.gateway.id}, with ${work}.`);
+  if (web?.url) log.info(`The page is at ${web.url}`);
   process.on('SIGHUP', () => void reload(run, agent));
   const stopNotifying = trial ? undefined : notifySystemd(agent.isPolling);
   const stopAttending = updates && (await import('./updates/attendant.ts')).attendToUpdates(site, agent, relaunch, log);

@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { type ModbusServerConfig, readModbusServer } from '../modbus-server/section.ts';
 import { type MonitorConfig, readMonitors } from '../monitors/section.ts';
 import { type Handover, handover } from '../updates/handover.ts';
 import { loadUpdateSite, readUpdateSite, type UpdateSite } from '../updates/site.ts';
 import { readUplinks, type UplinkConfig } from '../uplinks/section.ts';
+import { readWeb, type WebConfig } from '../web/section.ts';
 import { type GatewayConfig, loadGateway, readGateway } from './gateway.ts';
 import { wordUnknownKey } from './issue-wording.ts';
 import { type PointSources, readPoints } from './points.ts';
@@ -16,6 +16,7 @@ export interface Config extends PointSources {
   readonly monitors: readonly MonitorConfig[];
   readonly uplinks: readonly UplinkConfig[];
   readonly modbusServer?: ModbusServerConfig;
+  readonly web?: WebConfig;
   /** Only to tell whether a reload would change it. */
   readonly updates?: Pick<UpdateSite, 'trial' | 'operatorKeys'> &
     UpdateSite['fetching'] & { readonly trustedKeys: UpdateSite['keys'] };
@@ -24,14 +25,11 @@ export interface Config extends PointSources {
 
 const SECTIONS = ['gateway', 'buses', 'devices', 'derived', 'monitors', 'uplinks', 'modbusServer', 'updates', 'web'];
 
-const webSchema = z.union([z.literal(false), z.strictObject({ listen: z.string().optional() })]).optional();
-
 function checkSections(source: ConfigSource): void {
   const root = source.peek([]);
   for (const key of typeof root === 'object' ? Object.keys(root ?? {}) : []) {
     if (!SECTIONS.includes(key)) source.reject([key], `The file ${wordUnknownKey(key, SECTIONS)}`);
   }
-  if (source.read(['web'], webSchema)) source.warn(['web'], 'This version serves no web page, so "web" has no effect.');
 }
 
 /** Reads every section. The result is whole only if the source has recorded no mistake. */
@@ -50,7 +48,8 @@ export function readConfig(source: YamlSource, readSite = readUpdateSite): Confi
   const uplinks = readUplinks(source);
   const names = { monitors: source.names(['monitors']), devices: source.names(['devices']), catalog: points.catalog };
   const modbusServer = readModbusServer(source, names);
-  return gateway && { gateway, ...points, monitors, uplinks, modbusServer, updates, warnings: source.warnings };
+  const web = readWeb(source);
+  return gateway && { gateway, ...points, monitors, uplinks, modbusServer, web, updates, warnings: source.warnings };
 }
 
 /** Reads and checks the whole file. Throws one InputError that lists every mistake. */

@@ -1,6 +1,7 @@
 // A configuration as a flat list of settings, in which comments, order, layout and line ends make no difference.
 import { pbkdf2Sync } from 'node:crypto';
 import { UPLINK_SCHEMAS } from '../uplinks/section.ts';
+import { webSchema } from '../web/section.ts';
 import type { Path } from './source.ts';
 import { isMapping, valueAt } from './tree.ts';
 import type { YamlDocument } from './yaml-document.ts';
@@ -35,9 +36,11 @@ function isSecret(path: Path, text: string): boolean {
   const key = String(path[0] === 'uplinks' ? path[2] : path.at(-1));
   if (isReference || (key === 'url' && isBareAddress)) return false;
   // An unknown key may be a misspelt "password".
-  return (
-    SECRET_KEYS.includes(key) || text.includes('-----BEGIN') || (path[0] === 'uplinks' && !UPLINK_KEYS.includes(key))
-  );
+  const isUnknown =
+    path[0] === 'uplinks'
+      ? !UPLINK_KEYS.includes(key)
+      : path[0] === 'web' && path.length > 1 && !Object.hasOwn(webSchema.shape, path[1]);
+  return SECRET_KEYS.includes(key) || text.includes('-----BEGIN') || isUnknown;
 }
 
 export function summarise(document: YamlDocument, gateway: string): Summary {

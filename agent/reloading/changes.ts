@@ -36,6 +36,7 @@ function partsOf(config: Config): Map<string, unknown> {
     ...named('monitor', [...config.monitors, ...config.wells]),
     ...named('uplink', config.uplinks),
     ...(config.modbusServer ? [['the Modbus server', config.modbusServer] as const] : []),
+    ...(config.web ? [['the page', config.web] as const] : []),
   ]);
 }
 

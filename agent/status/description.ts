@@ -74,10 +74,12 @@ export function describeStatus(status: Status): string[] {
     problem && `The store cannot write: ${problem}.`,
     status.clock === 'unsynchronised' && 'The clock is not synchronised. Readings are marked until it is.',
     status.modbusServer?.problem && `Modbus server: ${status.modbusServer.problem}`,
+    status.web?.problem,
   ].filter((trouble) => typeof trouble === 'string');
   return [
     `${status.gateway}: Picket ${status.version} is ${status.running ? `running since ${status.started}` : 'not running'}.`,
     ...troubles,
+    ...(status.web?.url ? [`The page is at ${status.web.url}`] : []),
     ...silences,
     ...titledTable('Standing alarms', alarms),
     ...(status.running

@@ -46,6 +46,9 @@ export interface Status {
   readonly monitors: readonly MonitorHealth[];
   readonly uplinks: readonly UplinkStatus[];
   readonly modbusServer?: { readonly problem?: string };
+  /** `url` is absent while the page cannot be served. */
+  readonly web?: { readonly url?: string; readonly problem?: string };
+  readonly demo?: true;
   readonly store: {
     readonly bytes: number;
     /** The most that it may take. The oldest readings then give way, so a store at its limit is no fault. */

@@ -4,6 +4,7 @@ import { minify } from '@swc/core';
 import { build } from 'esbuild';
 import { ASSET_FOLDERS, listAssets, readAsset } from '../../agent/assets.ts';
 import { RUNTIME } from '../../agent/updates/manifest.ts';
+import { browserFiles } from './browser-files.ts';
 import { ROOT } from './files.ts';
 import { replaceModules } from './replacements.ts';
 
@@ -21,6 +22,7 @@ export async function bundle(entry: string): Promise<string> {
     legalComments: 'eof',
     define: {
       BUNDLED_ASSETS: JSON.stringify(packAssets()),
+      BROWSER_FILES: JSON.stringify(pack(JSON.stringify(await browserFiles()))),
       'import.meta.dirname': '__dirname',
     },
     plugins: [replaceModules],
@@ -36,9 +38,13 @@ export async function bundle(entry: string): Promise<string> {
   return toAscii(`/* Picket runtime: ${RUNTIME} */\n${code}`);
 }
 
+function pack(contents: string | Buffer): string {
+  return brotliCompressSync(contents).toString('base64');
+}
+
 function packAssets(): Record<string, string> {
   const paths = Object.keys(ASSET_FOLDERS).flatMap((folder) => listAssets(folder).map((name) => `${folder}/${name}`));
-  return Object.fromEntries(paths.map((path) => [path, brotliCompressSync(readAsset(path)).toString('base64')]));
+  return Object.fromEntries(paths.map((path) => [path, pack(readAsset(path))]));
 }
 
 /**

@@ -9,6 +9,7 @@ import { DRIVERS } from '../../agent/polling/drivers.ts';
 import { profileSchema } from '../../agent/profiles/profile.ts';
 import { updatesSchema } from '../../agent/updates/site.ts';
 import { UPLINK_SCHEMAS } from '../../agent/uplinks/section.ts';
+import { webSchema } from '../../agent/web/section.ts';
 import { wellSchema } from '../../agent/wet-well/section.ts';
 import { KINDS } from '../../models/detectors/kinds.ts';
 import { sharedSettings } from '../../models/pipeline/training-settings.ts';
@@ -43,6 +44,7 @@ const SECTIONS: readonly Section[] = [
   ...Object.entries(UPLINK_SCHEMAS).map(([type, schema]): Section => [`\`uplinks.NAME\`, of type \`${type}\``, schema]),
   ['`updates`', updatesSchema],
   ['`modbusServer`', modbusServerSchema],
+  ['`web`', webSchema],
 ];
 
 export function referencePage(): string {
