@@ -1,0 +1,111 @@
+// The readings around an alarm, and its score.
+import { h, type VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { formatQuantity } from '../../../foundation/quantity.ts';
+import type { Evidence } from '../../alarms/event.ts';
+import type { Span, Trace } from '../../charts/chart-data.ts';
+import type { PointStatus, Status } from '../../status/status.ts';
+import type { AlarmDetail, Normal } from '../api.ts';
+import { chartKey, spanControls, withinReach } from './chart-controls.ts';
+import { ChartFigure, extremes } from './chart-figure.ts';
+import { liveEdge, seriesQuery, useSeries } from './chart-series.ts';
+import { muted, notice } from './parts.ts';
+import { MOST_CHARTS } from './trends-picker.ts';
+
+const FIRST_CHARTS = 4;
+/** In milliseconds. */
+const LEAST_MARGIN = 300_000;
+
+function traceOf(readings: Evidence['readings'][string]): Trace {
+  const times = readings.map(([time]) => Date.parse(time));
+  return { steps: times.map((time, at) => time - (times[at - 1] ?? 0)), values: readings.map(([, value]) => value) };
+}
+
+/** From well before the fault began until as long after it cleared. */
+function surroundings({ raised, cleared, evidence }: AlarmDetail, now: number): Span {
+  const start = Date.parse(evidence?.began ?? raised);
+  const end = cleared ? Date.parse(cleared) : Math.max(start, liveEdge(now, Math.max(LEAST_MARGIN, now - start)));
+  const earliest = Date.parse(Object.values(evidence?.readings ?? {})[0]?.[0]?.[0] ?? raised);
+  const margin = Math.max(LEAST_MARGIN, end - start, start - earliest);
+  return { from: start - margin, to: Math.max(end, Math.min(end + margin, liveEdge(now, margin))) };
+}
+
+function normalWords({ low, typical, high }: Normal, unit?: string, present?: PointStatus): string {
+  const [least, usual, most] = [low, typical, high].map((level) => formatQuantity(level, unit));
+  const range = least === most ? `Normally ${usual}.` : `Normally ${least} to ${most}, typically ${usual}.`;
+  const value = present?.value;
+  if (value == null) return range;
+  if (value >= low && value <= high) return `${range} Now within that.`;
+  const excess = formatQuantity(Math.max(value - high, low - value), unit, 3);
+  return `${range} Now ${excess} ${value > high ? 'above' : 'below'} that.`;
+}
+
+export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Status }): VNode<object> {
+  const { blame, evidence, score, limits, normal } = alarm;
+  const now = Date.parse(status.time);
+  const [zoomed, setZoomed] = useState<Span>();
+  const [most, setMost] = useState(FIRST_CHARTS);
+  const inputs = [...new Set([...blame, ...alarm.inputs])];
+  const points = inputs.slice(0, most);
+  const span = zoomed ?? surroundings(alarm, now);
+  const { series, error, isLoading } = useSeries(points, span, now, JSON.stringify(zoomed));
+  const kept = useMemo(
+    () => new Map(Object.entries(evidence?.readings ?? {}).map(([point, readings]) => [point, traceOf(readings)])),
+    [!evidence],
+  );
+  const show = (wanted: Span): void => setZoomed(withinReach(wanted, Math.max(now, span.to)));
+  const shared = { span, alarms: [alarm], concerns: () => true, onZoom: show };
+  const levels = Object.values(limits ?? {});
+
+  const figure = (point: string): VNode<object> => {
+    const line = series?.points.find((other) => other.point === point);
+    const present = status.points.find((other) => other.point === point);
+    const unit = line?.unit ?? present?.unit;
+    const before = { from: span.from, to: Math.min(span.to, Date.parse(alarm.raised)) };
+    const isStored = line && extremes(line.trace, before);
+    const own = kept.get(point);
+    const isGone = (line || error) && !isStored && own && extremes(own, before);
+    const blank = isLoading ? 'Loading…' : error ? 'Could not be loaded.' : 'No readings are stored for this time.';
+    const words = [
+      point === blame[0] && alarm.learns && inputs.length > 1 && 'The most suspect point.',
+      ...Object.entries(limits ?? {}).map(([side, level]) => `Alarms ${side} ${formatQuantity(level, unit, 7)}.`),
+      normal[point] && normalWords(normal[point], unit, present),
+      isGone && 'The stored readings are not available: these are the ones that the alarm carries.',
+    ].filter(Boolean);
+    const trace = isGone ? own : line?.trace;
+    return h(
+      ChartFigure,
+      { ...shared, key: point, title: point, trace, unit, present, blank, limits: levels, normal: normal[point] },
+      words.length > 0 && h('p', null, words.join(' ')),
+    );
+  };
+  const scoreFigure =
+    score &&
+    h(
+      ChartFigure,
+      { ...shared, ...score, key: 'score', title: 'Anomaly score', blank: 'No scores are kept for this time.' },
+      h('p', null, `The higher, the less like normal. The threshold is ${formatQuantity(score.threshold)}.`),
+    );
+  const figures = points.map(figure);
+  // The score follows the points that are to blame, and comes before the others.
+  if (scoreFigure) figures.splice(Math.min(blame.length, 2), 0, scoreFigure);
+  const query = seriesQuery(points, span);
+  const hidden = Math.min(inputs.length, MOST_CHARTS) - points.length;
+  return h(
+    'section',
+    { class: 'charts', 'aria-busy': isLoading },
+    h('h2', null, 'Readings before and after'),
+    spanControls(span, show, h('button', { onClick: () => setZoomed(undefined) }, 'Reset')),
+    notice('bad', error),
+    figures,
+    chartKey({ band: true, normal: points.some((point) => normal[point]), limit: score || levels.length }),
+    h(
+      'div',
+      { class: 'buttons' },
+      hidden > 0 && h('button', { onClick: () => setMost(MOST_CHARTS) }, `Show ${hidden} more`),
+      h('a', { class: 'button', href: `#/trends?${query}` }, 'Open in Trends'),
+      h('a', { class: 'button', href: `api/readings.csv?${query}`, download: '' }, 'Download CSV'),
+      hidden === 0 && inputs.length > most && muted(`The first ${most} of ${inputs.length} points are drawn.`),
+    ),
+  );
+}
