@@ -1,5 +1,5 @@
 // The readings around an alarm, and its score.
-import { h, type VNode } from 'preact';
+import { type ComponentChild, h } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { Evidence } from '../../alarms/event.ts';
@@ -40,7 +40,7 @@ function normalWords({ low, typical, high }: Normal, unit?: string, present?: Po
   return `${range} Now ${excess} ${value > high ? 'above' : 'below'} that.`;
 }
 
-export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Status }): VNode<object> {
+export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Status }): ComponentChild {
   const { blame, evidence, score, limits, normal } = alarm;
   const now = Date.parse(status.time);
   const [zoomed, setZoomed] = useState<Span>();
@@ -57,7 +57,7 @@ export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Sta
   const shared = { span, alarms: [alarm], concerns: () => true, onZoom: show };
   const levels = Object.values(limits ?? {});
 
-  const figure = (point: string): VNode<object> => {
+  const figure = (point: string): ComponentChild => {
     const line = series?.points.find((other) => other.point === point);
     const present = status.points.find((other) => other.point === point);
     const unit = line?.unit ?? present?.unit;

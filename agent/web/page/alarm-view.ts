@@ -1,4 +1,4 @@
-import { type ComponentChildren, h, type VNode } from 'preact';
+import { type ComponentChild, type ComponentChildren, h } from 'preact';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { Event } from '../../alarms/event.ts';
 import type { Status } from '../../status/status.ts';
@@ -28,7 +28,7 @@ const EVENT_WORDS: Record<string, string> = {
 const titleOf = (monitor: string): string =>
   monitor.replace(/^silent:(.*)/, '$1 stopped giving readings').replace(/^blind:(.*)/, '$1 could not be read');
 
-const eventRow = ({ seq, type, time, message, held }: Event): VNode<object> =>
+const eventRow = ({ seq, type, time, message, held }: Event): ComponentChild =>
   h(
     'li',
     { key: seq },
@@ -50,7 +50,7 @@ function actions(alarm: AlarmDetail, status: Status): ComponentChildren {
   const learns = alarm.learns && isConfigured;
   const shelf = status.silences.find(({ kind, target }) => kind === 'shelf' && target === monitor);
   const work = status.silences.find(({ kind, target }) => kind === 'maintenance' && (!target || target === asset));
-  const inForce = (words: string, end: VNode<object>): VNode<object> =>
+  const inForce = (words: string, end: ComponentChild): ComponentChild =>
     h('div', { class: 'buttons' }, notice('quiet', words), end);
   return [
     h(
@@ -72,7 +72,7 @@ function actions(alarm: AlarmDetail, status: Status): ComponentChildren {
   ];
 }
 
-function summary(alarm: AlarmDetail, status: Status): VNode<object> {
+function summary(alarm: AlarmDetail, status: Status): ComponentChild {
   const { priority, message, raised, cleared, held, acknowledged, evidence, events } = alarm;
   const { fault, origin, began, score, threshold } = evidence ?? {};
   const group = held === 'grouped' && events.findLast((event) => event.group)?.group;
@@ -102,7 +102,7 @@ function summary(alarm: AlarmDetail, status: Status): VNode<object> {
 }
 
 /** One alarm: what happened, what can be done about it, the readings around it and its events. */
-export function AlarmView({ status, id }: Pick<ViewProps, 'status'> & { readonly id: string }): VNode<object> {
+export function AlarmView({ status, id }: Pick<ViewProps, 'status'> & { readonly id: string }): ComponentChild {
   const path = `api/alarms/${encodeURIComponent(id)}`;
   const polled = usePoll<AlarmDetail>(path, REFRESH);
   const alarm = polled.path === path ? polled.data : undefined;

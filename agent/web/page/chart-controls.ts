@@ -1,4 +1,4 @@
-import { h, type VNode } from 'preact';
+import { type ComponentChild, h } from 'preact';
 import type { Span } from '../../charts/chart-data.ts';
 import { formatTime } from './format.ts';
 import { muted } from './parts.ts';
@@ -23,13 +23,13 @@ const MOVES = [
 ] as const;
 
 /** The span in words, with buttons that move it. */
-export function spanControls(span: Span, show: (span: Span) => void, more: VNode<object>, note = ''): VNode<object> {
+export function spanControls(span: Span, show: (span: Span) => void, more: ComponentChild, note = ''): ComponentChild {
   const { from, to } = span;
   const buttons = MOVES.map(([title, path, start, end]) =>
     h(
       'button',
       {
-        type: 'button',
+        class: 'move',
         title,
         'aria-label': title,
         onClick: () => show({ from: from + start * (to - from), to: to + end * (to - from) }),
@@ -53,7 +53,7 @@ const KEY_WORDS = {
 };
 
 /** What the shadings and lines mean, for those that are drawn. */
-export const chartKey = (drawn: Partial<Record<keyof typeof KEY_WORDS, unknown>>): VNode<object> =>
+export const chartKey = (drawn: Partial<Record<keyof typeof KEY_WORDS, unknown>>): ComponentChild =>
   h(
     'p',
     { class: 'muted chart-key' },

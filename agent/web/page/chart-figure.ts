@@ -1,4 +1,4 @@
-import { type ComponentChildren, h, type VNode } from 'preact';
+import { type ComponentChild, type ComponentChildren, h } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { Span, Trace } from '../../charts/chart-data.ts';
@@ -48,7 +48,7 @@ const spanOf = ({ raised, cleared }: Episode): Span => ({
 });
 
 /** A flag where a band begins. The keyboard has the list of alarms instead. */
-function flag(alarm: Episode, span: Span): VNode<object> | false {
+function flag(alarm: Episode, span: Span): ComponentChild {
   const { from, to } = spanOf(alarm);
   const share = Math.max(0, (from - span.from) / (span.to - span.from));
   const title = `${alarm.monitor}, ${formatTime(from)}: ${alarm.message}`;
@@ -58,7 +58,7 @@ function flag(alarm: Episode, span: Span): VNode<object> | false {
 }
 
 /** One chart with its caption. The canvas lives as long as this does, and is redrawn in place. */
-export function ChartFigure(props: FigureProps): VNode<object> {
+export function ChartFigure(props: FigureProps): ComponentChild {
   const { title, trace = NO_TRACE, span, unit, present, alarms, concerns, threshold, limits, normal } = props;
   const holder = useRef<HTMLDivElement>(null);
   const readout = useRef<HTMLSpanElement>(null);

@@ -1,4 +1,4 @@
-import { h, type VNode } from 'preact';
+import { type ComponentChild, h } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { PointStatus } from '../../status/status.ts';
 import { presentWords } from './chart-figure.ts';
@@ -15,7 +15,7 @@ interface PickerProps {
 }
 
 /** The chosen points, and a search of the others that lists only its first matches: a site may have thousands. */
-export function PointPicker({ points, chosen, choose }: PickerProps): VNode<object> {
+export function PointPicker({ points, chosen, choose }: PickerProps): ComponentChild {
   const [isOpen, setOpen] = useState(chosen.length === 0);
   const [search, setSearch] = useState('');
   const opener = useRef<HTMLButtonElement>(null);
@@ -28,14 +28,14 @@ export function PointPicker({ points, chosen, choose }: PickerProps): VNode<obje
   const words = search.toLowerCase().split(/\s+/);
   const matches = isOpen ? points.filter(({ point }) => words.every((word) => point.toLowerCase().includes(word))) : [];
 
-  const chip = (point: string): VNode<object> => {
+  const chip = (point: string): ComponentChild => {
     const onClick = (): void => {
       toggle(point);
       opener.current?.focus();
     };
     return h('button', { key: point, class: 'chip', 'aria-label': `Remove ${point}`, onClick }, point, ' ×');
   };
-  const choice = (reading: PointStatus): VNode<object> => {
+  const choice = (reading: PointStatus): ComponentChild => {
     const checked = chosen.includes(reading.point);
     const onChange = (): void => toggle(reading.point);
     return h(

@@ -1,5 +1,5 @@
 // The range of the trends: as the address holds it, and as users choose it.
-import { h, type VNode } from 'preact';
+import { type ComponentChild, h } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Span } from '../../charts/chart-data.ts';
 import { formatTime } from '../../charts/time-chart.ts';
@@ -19,8 +19,8 @@ const lengthOf = (last: string): number => Number(last.slice(0, -1)) * UNITS[las
 export const fixedRange = ({ from, to }: Span): Range => ({ from: iso(from), to: iso(to) });
 
 /** Nothing if the address names a range that cannot be read. */
-export function rangeIn(params: URLSearchParams): Range | undefined {
-  const [from, to, last] = ['from', 'to', 'last'].map((key) => params.get(key) ?? '');
+export function rangeIn(query: URLSearchParams): Range | undefined {
+  const [from, to, last] = ['from', 'to', 'last'].map((key) => query.get(key) ?? '');
   if (from || to) return Date.parse(from) < Date.parse(to) ? { from, to } : undefined;
   if (!last) return USUAL_RANGE;
   return lengthOf(last) > 0 ? { last } : undefined;
@@ -40,7 +40,7 @@ interface RangeProps {
   readonly choose: (range: Range) => void;
 }
 
-export function RangePicker({ range, span, choose }: RangeProps): VNode<object> {
+export function RangePicker({ range, span, choose }: RangeProps): ComponentChild {
   // The form keeps the span that it opened with, or a live chart would overwrite what is being typed.
   const [draft, setDraft] = useState<Span>();
   const [error, setError] = useState<string>();
@@ -50,7 +50,7 @@ export function RangePicker({ range, span, choose }: RangeProps): VNode<object> 
     setError(from < to ? undefined : 'The start must come before the end.');
     if (from < to) choose(fixedRange({ from, to }));
   };
-  const field = (label: string, time: number): VNode<object> => {
+  const field = (label: string, time: number): ComponentChild => {
     const defaultValue = formatTime(time, true).replace(' ', 'T');
     return h(
       'label',
@@ -59,7 +59,7 @@ export function RangePicker({ range, span, choose }: RangeProps): VNode<object> 
       h('input', { type: 'datetime-local', name: label, step: 1, required: true, defaultValue }),
     );
   };
-  const preset = ([last, label]: [string, string]): VNode<object> => {
+  const preset = ([last, label]: [string, string]): ComponentChild => {
     const onClick = (): void => {
       setDraft(undefined);
       choose({ last });

@@ -1,4 +1,4 @@
-import { h, type VNode } from 'preact';
+import { type ComponentChild, h } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Span } from '../../charts/chart-data.ts';
 import type { Episode } from '../api.ts';
@@ -25,7 +25,7 @@ function usualPoints({ points, alarms }: ViewProps['status']): string[] {
   );
 }
 
-const alarmRow = ({ alarm, monitor, priority, message, raised, cleared }: Episode): VNode<object> =>
+const alarmRow = ({ alarm, monitor, priority, message, raised, cleared }: Episode): ComponentChild =>
   h(
     'li',
     { key: alarm },
@@ -39,14 +39,14 @@ const alarmRow = ({ alarm, monitor, priority, message, raised, cleared }: Episod
   );
 
 /** Any points over any range. The address holds both, so that Back undoes a zoom and a view can be sent to others. */
-export function TrendsView({ status, params }: ViewProps): VNode<object> {
+export function TrendsView({ status, query }: ViewProps): ComponentChild {
   const now = Date.parse(status.time);
   // Chosen once, so that charts do not change places under the reader.
   const usual = useRef<string[]>([]);
   if (usual.current.length === 0) usual.current = usualPoints(status);
-  const named = [...new Set(params.get('points')?.split(',').filter(Boolean) ?? usual.current)];
+  const named = [...new Set(query.get('points')?.split(',').filter(Boolean) ?? usual.current)];
   const points = named.slice(0, MOST_CHARTS);
-  const range = rangeIn(params) ?? USUAL_RANGE;
+  const range = rangeIn(query) ?? USUAL_RANGE;
   const isLive = 'last' in range;
   const span = spanOf(range, now);
   const { series, error, isLoading } = useSeries(points, span, now, JSON.stringify(range));
@@ -65,7 +65,7 @@ export function TrendsView({ status, params }: ViewProps): VNode<object> {
     { 'aria-pressed': isLive, onClick: () => (isLive ? show(span) : go(points, liveRange)) },
     'Live',
   );
-  const figure = (point: string): VNode<object> => {
+  const figure = (point: string): ComponentChild => {
     const line = series?.points.find((other) => other.point === point);
     const present = status.points.find((other) => other.point === point);
     return h(ChartFigure, {
@@ -94,7 +94,7 @@ export function TrendsView({ status, params }: ViewProps): VNode<object> {
       h(PointPicker, { points: status.points, chosen: points, choose: (chosen) => go(chosen, range) }),
       h(RangePicker, { range, span, choose: (next) => go(points, next) }),
     ),
-    !rangeIn(params) && notice('warn', 'The range in this address cannot be read, so the last hour is shown.'),
+    !rangeIn(query) && notice('warn', 'The range in this address cannot be read, so the last hour is shown.'),
     named.length > MOST_CHARTS && notice('warn', `Only the first ${MOST_CHARTS} points are drawn.`),
     hasPoints
       ? h(
