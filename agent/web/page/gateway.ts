@@ -8,11 +8,11 @@ const changes = new EventTarget();
 /** A GET, or with a body a POST, after which every poll runs at once. Throws a sentence for the user. */
 export async function ask<T>(path: string, body?: object): Promise<T> {
   const post = body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
-  // A page opened as user:password@host may not fetch addresses that inherit them.
-  const url = new URL(path, location.origin + location.pathname);
-  const reply = await fetch(url, { ...post, signal: AbortSignal.timeout(PATIENCE) }).catch(() => {
+  const reply = await fetch(path, { ...post, signal: AbortSignal.timeout(PATIENCE) }).catch(() => {
     throw new Error(`The gateway did not answer.${body ? ' Check whether this took effect.' : ''}`);
   });
+  // The login has lapsed, and the page's own address now shows its form.
+  if (reply.status === 401) location.reload();
   const answer = await reply.json().catch(() => undefined);
   if (!reply.ok || !answer)
     throw new Error(answer?.error ?? `The gateway's answer is unreadable (HTTP ${reply.status}).`);

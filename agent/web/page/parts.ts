@@ -65,3 +65,20 @@ export const facts = (pairs: Record<string, ComponentChildren>): ComponentChild 
       ([label, value]) => value !== undefined && h('div', null, h('dt', null, label), h('dd', null, value)),
     ),
   );
+
+/** Nothing without rows. */
+export const rowsCard = (title: string, rows: readonly ComponentChild[]): ComponentChild =>
+  rows.length > 0 && card(title, h('ul', { class: 'rows' }, rows));
+
+export const titledRow = (
+  title: string,
+  state: ComponentChild,
+  body: ComponentChildren,
+  button?: ComponentChild,
+): ComponentChild =>
+  h(
+    'li',
+    { key: title },
+    h('div', { class: 'grow' }, h('div', { class: 'buttons' }, h('h3', null, title), state), body),
+    button,
+  );

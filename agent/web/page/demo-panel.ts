@@ -1,0 +1,52 @@
+import { type ComponentChild, h } from 'preact';
+import { useState } from 'preact/hooks';
+import type { DemoPanel, DemoRequest } from '../api.ts';
+import { ask, usePoll } from './gateway.ts';
+import { badge, muted, notice, rowsCard, titledRow } from './parts.ts';
+
+export function DemoView(): ComponentChild {
+  const { data, error } = usePoll<DemoPanel>('api/demo', 2000);
+  const [refusal, setRefusal] = useState<string>();
+  const button = (label: string, request: DemoRequest, subject: string): ComponentChild => {
+    const onClick = (): Promise<void> =>
+      ask('api/demo', request).then(
+        () => setRefusal(undefined),
+        ({ message }) => setRefusal(message),
+      );
+    return h('button', { type: 'button', 'aria-label': `${label}: ${subject}`, onClick }, label);
+  };
+  return [
+    h(
+      'div',
+      null,
+      h('h1', null, 'Demo'),
+      data && muted(`${data.title}. The plant is simulated; the gateway is the real one.`),
+    ),
+    notice('bad', refusal ?? error),
+    data &&
+      h(
+        'div',
+        { class: 'columns' },
+        rowsCard(
+          'Break something',
+          data.faults.map(({ id, label, active }) =>
+            titledRow(label, active && badge('bad', 'active'), null, button('Inject', { fault: id }, label)),
+          ),
+        ),
+        rowsCard('Plant and link', [
+          titledRow(
+            'Plant',
+            data.faults.some(({ active }) => active) ? badge('bad', 'faulty') : badge('good', 'healthy'),
+            muted('A repair ends every fault.'),
+            button('Repair', { repair: true }, 'the plant'),
+          ),
+          titledRow(
+            'Link',
+            data.linkUp ? badge('good', 'up') : badge('warn', 'cut'),
+            muted('While it is cut, alarms wait on the gateway.'),
+            button(data.linkUp ? 'Cut' : 'Restore', { link: !data.linkUp }, 'the link'),
+          ),
+        ]),
+      ),
+  ];
+}
