@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Frame } from '../../drivers/frame.ts';
 import { EXCEPTION_FLAG } from '../../drivers/modbus/request.ts';
 import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
+import { OperationError } from '../../foundation/errors.ts';
 import { type Agent, startAgent } from '../agent.ts';
 import type { Event } from '../alarms/event.ts';
 import { readAsset } from '../assets.ts';
@@ -71,6 +72,8 @@ export async function setStage(site: Site, isLocked: boolean, cleanup: AsyncDisp
   const agent = await startAgent(config, {
     clock,
     log: { debug() {}, info() {}, warn: complain, error: complain },
+    routes: controls.routes,
+    takesAnyPort: true,
     onFrame: readingTeller(site, clock, narrator),
     onEvent(event) {
       if (!controls.taken.aborted) journalled.push(event);
@@ -79,6 +82,8 @@ export async function setStage(site: Site, isLocked: boolean, cleanup: AsyncDisp
     },
   });
   cleanup.defer(agent.stop);
+  const { web } = agent.status();
+  if (!web?.url) throw new OperationError(`The demo failed. ${web?.problem}`);
   return {
     site,
     clock,
@@ -88,7 +93,7 @@ export async function setStage(site: Site, isLocked: boolean, cleanup: AsyncDisp
     agent,
     controls,
     configFile,
-    address: '',
+    address: web.url,
     journalled,
     received,
   };

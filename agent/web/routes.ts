@@ -1,3 +1,5 @@
+import { healthz } from './healthz.ts';
+import { metrics } from './metrics.ts';
 import type { RouteParts, Routes } from './route.ts';
 import { staticFile } from './static-files.ts';
 
@@ -6,8 +8,8 @@ export function webRoutes(parts: RouteParts): Routes {
   return {
     'GET /': () => staticFile(),
     'GET /files/*': ({ rest }) => staticFile(rest),
-    'GET /healthz': () =>
-      parts.isPolling() ? { type: 'text/plain', body: 'ok\n' } : { status: 503, type: 'text/plain', body: 'not ok\n' },
+    'GET /healthz': () => healthz(parts.isPolling(), parts.store.problem() ?? parts.store.readings.health().problem),
+    'GET /metrics': () => metrics(parts.status()),
     'GET /api/status': () => ({ json: parts.status() }),
     'POST /api/actions': ({ body }) => ({ json: { message: parts.operate(body) } }),
     ...parts.routes,
