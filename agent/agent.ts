@@ -15,6 +15,7 @@ import { ServedPage } from './reloading/served-page.ts';
 import { ServedRegisters } from './reloading/served-registers.ts';
 import { conditionOf, type Health } from './remote/condition.ts';
 import { remoteHandlers } from './remote/handlers.ts';
+import { withDetails } from './status/details.ts';
 import type { Status } from './status/status.ts';
 import { databaseBytes } from './store/database.ts';
 import { openStore } from './store/store.ts';
@@ -132,7 +133,7 @@ export async function startAgent(
 
   function status(): Status {
     const { store, ...rest } = health();
-    return {
+    const plain: Status = {
       ...presence(),
       running: true,
       started,
@@ -145,6 +146,7 @@ export async function startAgent(
       monitors: monitors.health(),
       store: { bytes: databaseBytes(dataDir), ...store },
     };
+    return withDetails(plain, config);
   }
 
   function carryOut(request: unknown): string {
