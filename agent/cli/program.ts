@@ -15,6 +15,7 @@ import { addLearn } from './commands/learn.ts';
 import { addModel } from './commands/model.ts';
 import { addOperatorCommands } from './commands/operator.ts';
 import { addProfile } from './commands/profile.ts';
+import { addQuery } from './commands/query.ts';
 import { addRead } from './commands/read.ts';
 import { addRelease } from './commands/release.ts';
 import { addRun } from './commands/run.ts';
@@ -57,6 +58,7 @@ export function createProgram(): Command {
     addUpdate,
     addFleet,
     addLearn,
+    addQuery,
   ])
     add(program);
   return program;

@@ -7,7 +7,7 @@ const PARAMS = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LG
 
 const CHUNK_CHARACTERS = 262_144;
 
-function* inChunks(lines: Iterable<string>): Generator<string> {
+export function* inChunks(lines: Iterable<string>): Generator<string> {
   let chunk = '';
   for (const line of lines) {
     chunk += `${line}\n`;

@@ -43,7 +43,7 @@ export function* readingLines(
   const query = queryOf(selection, range);
 
   if (period) {
-    const rows = poolByPeriod(reader ? readHistory(reader, query, 'readings') : [], selection, period);
+    const rows = poolByPeriod(reader ? readHistory(reader, query, period) : [], selection, period);
     yield* (isCsv ? csvSummaryLines : jsonSummaryLines)(rows, selection);
   } else {
     let unsynchronised = 0;

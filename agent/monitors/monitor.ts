@@ -13,6 +13,7 @@ import type { Trainer } from '../learning/trainer.ts';
 import { feedOf, type PointAddress, type PointCatalog } from '../polling/point-catalog.ts';
 import { type StateKeeper, saveDelay } from '../store/saved-states.ts';
 import { RecentReadings } from './recent-readings.ts';
+import { ScoreRecorder } from './score-recorder.ts';
 import type { MonitorConfig } from './section.ts';
 import type { Watcher } from './watcher.ts';
 
@@ -45,6 +46,8 @@ export class Monitor implements Watcher {
   readonly inputs: readonly PointAddress[];
   /** Absent for a rule. */
   readonly learner?: Learner;
+  /** Absent for a rule. */
+  readonly scores?: ScoreRecorder;
   readonly #config: MonitorConfig;
   readonly #parts: MonitorParts;
   readonly #gate?: PointAddress;
@@ -71,6 +74,7 @@ export class Monitor implements Watcher {
     this.#recent = this.inputs.map(() => new RecentReadings());
     this.#row = new Float64Array(this.inputs.length).fill(Number.NaN);
     this.#saveDue = parts.clock.steady() + LEAST_SAVE_INTERVAL;
+    if (!config.isRule) this.scores = new ScoreRecorder(this.name, parts.states, parts.alarms.stands(this.name));
     this.learner = config.learning && new Learner(config, config.learning, parts, (model) => this.#use(model));
     this.#use(this.learner ? this.learner.model : config.model, parts.states.load(`monitor ${this.name}`));
   }
@@ -109,6 +113,7 @@ export class Monitor implements Watcher {
     this.#model = model;
     this.#pipeline = model && createPipeline(model, { inAlarm: this.#parts.alarms.stands(this.name), saved });
     this.#score = undefined;
+    if (model) this.scores?.use(model);
   }
 
   #judge(): void {
@@ -134,7 +139,10 @@ export class Monitor implements Watcher {
     if (!Number.isNaN(pipeline.score)) {
       this.#score = pipeline.score;
       this.#scoredAt = steadyTime;
+      this.scores?.add(steadyTime, time, pipeline.score);
     }
+    if (pipeline.inAlarm && !wasInAlarm) this.scores?.raise(steadyTime, time, pipeline.threshold);
+    if (wasInAlarm && !pipeline.inAlarm) this.scores?.clear();
     if (pipeline.inAlarm !== wasInAlarm) this.#report(pipeline, time);
     else if (wasInAlarm && !this.#parts.isWeather?.(this.#config.inputs)) this.#parts.alarms.outlastWeather(this.name);
   }
@@ -163,6 +171,7 @@ export class Monitor implements Watcher {
 
   #save(): void {
     this.learner?.save();
+    this.scores?.save();
     const bytes = this.#parts.states.save(`monitor ${this.name}`, this.#pipeline?.save());
     this.#saveDue = this.#parts.clock.steady() + saveDelay(bytes, LEAST_SAVE_INTERVAL);
   }

@@ -9,6 +9,7 @@ import { Roster, type Wanted } from '../reloading/roster.ts';
 import type { WellConfig } from '../wet-well/section.ts';
 import { WellMonitor, type WellParts } from '../wet-well/well-monitor.ts';
 import { Monitor, type MonitorParts } from './monitor.ts';
+import { type ScoreRecord, savedScores } from './score-recorder.ts';
 import type { MonitorConfig } from './section.ts';
 import { watchBlindness, watchSilence } from './silence.ts';
 import type { Watcher } from './watcher.ts';
@@ -33,6 +34,8 @@ export interface MonitorSite {
 export interface Monitors {
   see(frame: Frame): void;
   health(): MonitorHealth[];
+  /** The scores around the alarm that `monitor` raised at that time, if they are still kept. */
+  scoresAround(monitor: string, raised: number): ScoreRecord | undefined;
   /** Starts a new baseline from now. This and the next two return a sentence for the operator, or throw an InputError. */
   relearn(monitor: string): string;
   /** Goes back to the previous model. */
@@ -165,6 +168,9 @@ export function startMonitors(
       })),
       ...wells.map((well) => well.health()),
     ],
+    scoresAround: (name, raised) =>
+      monitors.find((monitor) => monitor.name === name)?.scores?.running(raised) ??
+      savedScores(parts.states, name, raised),
     relearn: (name) => (wells.find((well) => well.name === name) ?? learnerOf(name)).relearn(),
     restore: (name) => learnerOf(name).restore(),
     acceptAsNormal: (name) => learnerOf(name).acceptAsNormal(),

@@ -1,17 +1,28 @@
-import { quantile } from '../../models/statistics.ts';
 import type { Trace } from '../charts/chart-data.ts';
 
 /** A pause this many times longer than nine in ten of the others is a gap: one lost reading makes one. */
-const GAP_RATIO = 1.75;
+export const GAP_RATIO = 1.75;
 const MOST_DETAIL_READINGS = 500;
 
-/** Pauses longer than this break the line. Only the `most` longest can, so that gaps cannot swell the page. */
-function longestPause(times: Float64Array, most: number): number {
-  const pauses = times
-    .subarray(1)
-    .map((time, at) => time - times[at])
-    .sort();
-  return Math.max(GAP_RATIO * quantile(pauses, 0.9), pauses.at(-Math.ceil(most)) ?? 0);
+/** A pause between `times` that is longer than this is a gap. Only the `most` longest can be, so that gaps cannot swell a page. */
+export function longestPause(times: Float64Array, most = Infinity): number {
+  const pauses = new Float64Array(Math.max(0, times.length - 1));
+  for (let at = 0; at < pauses.length; at++) pauses[at] = times[at + 1] - times[at];
+  pauses.sort();
+  const usual = pauses[Math.floor(0.9 * (pauses.length - 1))] ?? 0;
+  return Math.max(GAP_RATIO * usual, pauses.at(-Math.ceil(most)) ?? 0);
+}
+
+/** Builds a trace from values in the order of their times. */
+export function traceWriter(digits = 8): { trace: Trace; add(time: number, value: number | null): void } {
+  const trace: Trace = { steps: [], values: [] };
+  let latest = 0;
+  const add = (time: number, value: number | null): void => {
+    trace.steps.push(time - latest);
+    trace.values.push(value === null ? null : Number(value.toPrecision(digits)));
+    latest = time;
+  };
+  return { trace, add };
 }
 
 /** Marks the lowest and highest of each group of readings. */
@@ -52,13 +63,7 @@ export function thin(rowTimes: Float64Array, column: Float64Array, moments: read
   }
 
   const pauseLimit = longestPause(times.subarray(0, count), budget / 12);
-  const trace: Trace = { steps: [], values: [] };
-  let latest = 0;
-  const add = (time: number, value: number | null): void => {
-    trace.steps.push(time - latest);
-    trace.values.push(value === null ? null : Number(value.toPrecision(8)));
-    latest = time;
-  };
+  const { trace, add } = traceWriter();
   const isGapAfter = (at: number): boolean => at + 1 < count && times[at + 1] - times[at] > pauseLimit;
   for (let at = 0; at < count; at++) {
     if (kept[at] || at === 0 || at === count - 1 || isGapAfter(at) || isGapAfter(at - 1)) add(times[at], readings[at]);

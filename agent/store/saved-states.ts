@@ -10,6 +10,11 @@ const DELAY_PER_BYTE: Milliseconds = 50;
 /** A monitor that is left out of the config for a short while finds its state again. */
 const FORGET_UNUSED_AFTER: Milliseconds = 7 * DAY;
 
+/** States named so are records of single alarms. Only the newest are kept, used or not. */
+export const TRACE_PREFIX = 'trace ';
+export const MOST_TRACES = 300;
+const IS_TRACE = `name GLOB '${TRACE_PREFIX}*'`;
+
 export function saveDelay(bytes: number, least: Milliseconds): Milliseconds {
   return Math.max(least, bytes * DELAY_PER_BYTE);
 }
@@ -32,7 +37,7 @@ export class SavedStates implements Pending {
 
   /** Undefined if there is none, or it cannot be read or decoded. */
   load(name: string): unknown {
-    this.#used.add(name);
+    if (!name.startsWith(TRACE_PREFIX)) this.#used.add(name);
     const data = this.#unwritten.get(name) ?? this.#read(name);
     try {
       return data && deserialize(data);
@@ -44,8 +49,9 @@ export class SavedStates implements Pending {
   /** Returns the size in bytes, so that the caller can save a large state less often. */
   save(name: string, state: unknown): number {
     const data = serialize(state);
-    this.#used.add(name);
     this.#unwritten.set(name, data);
+    if (!name.startsWith(TRACE_PREFIX)) this.#used.add(name);
+    else for (const old of this.#unwrittenTraces().slice(0, -MOST_TRACES)) this.#unwritten.delete(old);
     return data.length;
   }
 
@@ -54,13 +60,24 @@ export class SavedStates implements Pending {
     for (const [name, data] of this.#unwritten) {
       run('INSERT INTO states VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data', name, data);
     }
+    if (this.#unwrittenTraces().length > 0) {
+      const old = `SELECT rowid FROM states WHERE ${IS_TRACE} ORDER BY rowid DESC LIMIT -1 OFFSET ${MOST_TRACES}`;
+      run(`DELETE FROM states WHERE rowid IN (${old})`);
+    }
     if (performance.now() < this.#forgetAt) return;
     this.#forgetAt = Infinity;
-    run('DELETE FROM states WHERE name NOT IN (SELECT value FROM json_each(?))', JSON.stringify([...this.#used]));
+    run(
+      `DELETE FROM states WHERE NOT ${IS_TRACE} AND name NOT IN (SELECT value FROM json_each(?))`,
+      JSON.stringify([...this.#used]),
+    );
   }
 
   committed(): void {
     this.#unwritten.clear();
+  }
+
+  #unwrittenTraces(): string[] {
+    return [...this.#unwritten.keys()].filter((name) => name.startsWith(TRACE_PREFIX));
   }
 
   #read(name: string): Buffer | undefined {

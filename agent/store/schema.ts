@@ -1,13 +1,16 @@
 import { OperationError } from '../../foundation/errors.ts';
 import { handover } from '../updates/handover.ts';
 import type { Database } from './database.ts';
-import { DamageError } from './faults.ts';
+import { EPISODE_INDEXES } from './episode-indexes.ts';
+import { DamageError, isDiskFull } from './faults.ts';
 import { READINGS_SCHEMA } from './readings/schema.ts';
 
 export interface Migration {
   readonly sql: string;
   /** Older releases can still read and write the database, so a rollback keeps working. */
   readonly onlyAdds?: boolean;
+  /** It only makes queries faster, so on a full disk it waits for a later start. */
+  readonly mayWait?: boolean;
 }
 
 /** A database's version is how many of these it has had. Append only. */
@@ -22,6 +25,7 @@ export const MIGRATIONS: readonly Migration[] = [
       CREATE TABLE states (name TEXT PRIMARY KEY, data BLOB NOT NULL);
       ${READINGS_SCHEMA}`,
   },
+  { sql: EPISODE_INDEXES, onlyAdds: true, mayWait: true },
 ];
 
 /** A larger number in the header is noise, and no release's version. */
@@ -73,10 +77,15 @@ export function migrate(database: Database, fill: () => void, known = MIGRATIONS
     : -1;
   const migrations = barrier < 0 ? known : known.slice(0, barrier);
   if (version >= migrations.length) return;
-  database.transaction(() => {
+  const apply = database.transaction(() => {
     for (const { sql } of migrations.slice(version)) database.exec(sql);
     writeMeta(database, 'version', migrations.length);
     database.pragma(`user_version = ${migrations.findLastIndex(({ onlyAdds }) => !onlyAdds) + 1}`);
     if (version === 0) fill();
-  })();
+  });
+  try {
+    apply();
+  } catch (error) {
+    if (!isDiskFull(error) || !migrations.slice(version).every(({ mayWait }) => mayWait)) throw error;
+  }
 }

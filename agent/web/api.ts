@@ -22,6 +22,12 @@ export interface AlarmList {
   readonly next?: number;
 }
 
+export interface EventList {
+  readonly events: readonly Event[];
+  /** Give this as `after` for the newer ones. */
+  readonly next: number;
+}
+
 /** Where a point usually lay while nothing was wrong. */
 export interface Normal {
   readonly low: number;

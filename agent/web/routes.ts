@@ -1,4 +1,5 @@
 import { healthz } from './healthz.ts';
+import { historyRoutes } from './history/routes.ts';
 import { metrics } from './metrics.ts';
 import type { RouteParts, Routes } from './route.ts';
 import { staticFile } from './static-files.ts';
@@ -12,6 +13,7 @@ export function webRoutes(parts: RouteParts): Routes {
     'GET /metrics': () => metrics(parts.status()),
     'GET /api/status': () => ({ json: parts.status() }),
     'POST /api/actions': ({ body }) => ({ json: { message: parts.operate(body) } }),
+    ...historyRoutes(parts),
     ...parts.routes,
   };
 }

@@ -49,12 +49,13 @@ export function encodeBlock({ seqs, times, values, quality }: Block, { scalings 
   return sealed([writer.take(), ...columns]);
 }
 
-/** With `points`, only those columns are filled in. Undefined if the block is damaged. */
-export function decodeBlock(
-  data: Buffer,
-  { scalings }: Coding,
-  points: Iterable<number> = scalings.keys(),
-): Block | undefined {
+export interface OpenBlock extends Pick<Block, 'seqs' | 'times'> {
+  /** One point's quality in each frame, and its values in those frames where that is good. */
+  column(point: number): { qualities: ArrayLike<number>; good: ArrayLike<number> };
+}
+
+/** Undefined if the block is damaged. */
+export function openBlock(data: Buffer, { scalings }: Coding): OpenBlock | undefined {
   const body = unsealed(data);
   if (!body) return undefined;
   const header = new BitReader(body);
@@ -64,16 +65,33 @@ export function decodeBlock(
   const sizes = readSeries(header, scalings.length);
   const starts = [header.byteOffset];
   for (const size of sizes) starts.push(starts[starts.length - 1] + size);
+  return {
+    seqs,
+    times,
+    column(point) {
+      const reader = new BitReader(body, starts[point]);
+      const qualities = readSeries(reader, length);
+      let goodCount = 0;
+      for (let frame = 0; frame < length; frame++) if (qualities[frame] === Quality.good) goodCount++;
+      return { qualities, good: readValues(reader, goodCount, scalings[point]) };
+    },
+  };
+}
 
-  const values = new Float64Array(length * scalings.length).fill(Number.NaN);
+/** With `points`, only those columns are filled in. Undefined if the block is damaged. */
+export function decodeBlock(
+  data: Buffer,
+  { scalings }: Coding,
+  points: Iterable<number> = scalings.keys(),
+): Block | undefined {
+  const block = openBlock(data, { scalings });
+  if (!block) return undefined;
+  const { seqs, times } = block;
+  const values = new Float64Array(seqs.length * scalings.length).fill(Number.NaN);
   const quality = new Uint8Array(values.length);
   for (const point of points) {
-    const reader = new BitReader(body, starts[point]);
-    const qualities = readSeries(reader, length);
-    let goodCount = 0;
-    for (const code of qualities) if (code === Quality.good) goodCount++;
-    const good = readValues(reader, goodCount, scalings[point]);
-    for (let frame = 0, at = point, next = 0; frame < length; frame++, at += scalings.length) {
+    const { qualities, good } = block.column(point);
+    for (let frame = 0, at = point, next = 0; frame < seqs.length; frame++, at += scalings.length) {
       quality[at] = qualities[frame];
       if (qualities[frame] === Quality.good) values[at] = good[next++];
     }

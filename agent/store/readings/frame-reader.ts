@@ -107,16 +107,19 @@ export class FrameReader {
     return { frames: frames.sort((a, b) => a.seq - b.seq), through: lastSeq };
   }
 
-  #rows(after: number, newest: number, { points }: FrameQuery): Batch {
+  #rows(after: number, newest: number, { points, range = ALL_TIME }: FrameQuery): Batch {
     const compacted = this.compactedSeq();
     const start = Math.max(after, compacted);
     const through = Math.min(newest, start + PAGE_SLOTS);
     const rows = this.tables
       .rows<[number, number, number, number, Buffer]>(
-        'SELECT seq, time, layout, unsynchronised, data FROM frames WHERE slot > ? AND slot <= ? AND seq = slot + ? ORDER BY slot',
+        `SELECT seq, time, layout, unsynchronised, data FROM frames
+         WHERE slot > ? AND slot <= ? AND seq = slot + ? AND time BETWEEN ? AND ? ORDER BY slot`,
         start - compacted,
         through - compacted,
         compacted,
+        range.from,
+        range.to,
       )
       .filter(([, , id]) => points?.has(id) ?? true);
     const size = rows.reduce((sum, [, , id]) => sum + this.layout(id).points.length, 0);

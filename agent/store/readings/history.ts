@@ -1,13 +1,26 @@
+import type { Milliseconds } from '../../../foundation/duration.ts';
 import { ALL_TIME, type FrameQuery, type FrameReader } from './frame-reader.ts';
 import type { Layout, StoredFrame } from './stored-frame.ts';
-import { decodeSummaries, type Summary } from './summary-codec.ts';
+import { decodeSummaries, type Summary, summarySpan } from './summary-codec.ts';
 
 export interface StoredSummary extends Summary {
   readonly layout: Layout;
 }
 
-/** Which segments are read from their summaries: those whose readings are gone, or all, which is far quicker. */
-export type Detail = 'readings' | 'summaries';
+/**
+ * Which segments are read from their summaries: those whose readings are gone, or all, which is far quicker.
+ * Given a period: also those whose summaries pool into such periods as their readings would.
+ */
+export type Detail = 'readings' | 'summaries' | Milliseconds;
+
+/** Whether each of a layout's summaries in one segment surely lies within one period. */
+function fitsPeriods(parts: readonly Summary[], lastTime: number, period: Milliseconds): boolean {
+  if (parts.length === 0) return false;
+  if (Math.floor(parts[0].time / period) === Math.floor(lastTime / period)) return true;
+  // The block had at least these frames, in at most this time, so its span was no longer than this one.
+  const frames = parts.reduce((sum, { count }) => sum + count.reduce((most, each) => Math.max(most, each), 0), 0);
+  return period % summarySpan(lastTime - parts[0].time, frames) === 0;
+}
 
 /**
  * All that the store still knows, oldest first, as frames or as summaries of them. One period's summary may come in
@@ -22,8 +35,8 @@ export function* readHistory(
   const ids = JSON.stringify([...(query.points?.keys() ?? reader.layouts().map(({ id }) => id))]);
   const compacted = reader.compactedSeq();
   for (let after = 0; ; ) {
-    const [segment] = reader.tables.rows<[number, number, number]>(
-      `SELECT last_seq, first_time, is_raw FROM segments
+    const [segment] = reader.tables.rows<[number, number, number, number]>(
+      `SELECT last_seq, first_time, last_time, is_raw FROM segments
        WHERE last_seq > ? AND last_seq <= ? AND last_time >= ? AND first_time <= ? ORDER BY last_seq LIMIT 1`,
       after,
       compacted,
@@ -31,16 +44,28 @@ export function* readHistory(
       to,
     );
     if (!segment) break;
-    const [lastSeq, firstTime, isRaw] = segment;
-    if (isRaw && detail === 'readings') yield* reader.batch(after, lastSeq, query).frames;
-    else {
-      const sql = 'SELECT layout, data FROM summaries WHERE segment = ? AND layout IN (SELECT value FROM json_each(?))';
-      const parts = reader.tables.rows<[number, Buffer]>(sql, lastSeq, ids).flatMap(([id, data]) => {
-        const layout = reader.layout(id);
-        return [...decodeSummaries(data, layout.points.length, firstTime)].map((summary) => ({ ...summary, layout }));
-      });
-      yield* parts.filter(({ time }) => time >= from && time <= to).sort((a, b) => a.time - b.time);
-    }
+    const [lastSeq, firstTime, lastTime, isRaw] = segment;
+    const chosen = 'WHERE segment = ? AND layout IN (SELECT value FROM json_each(?))';
+    const mayPool = typeof detail === 'number' && firstTime >= from && lastTime <= to;
+    const mustPool = !isRaw || detail === 'summaries';
+    const rows =
+      mustPool || mayPool
+        ? reader.tables.rows<[number, Buffer]>(`SELECT layout, data FROM summaries ${chosen}`, lastSeq, ids)
+        : [];
+    const byLayout = rows.map(([id, data]) => {
+      const layout = reader.layout(id);
+      return [...decodeSummaries(data, layout.points.length, firstTime)].map((summary) => ({ ...summary, layout }));
+    });
+    const isSame =
+      mayPool &&
+      byLayout.every((parts) => fitsPeriods(parts, lastTime, detail)) &&
+      reader.tables.value(`SELECT count(*) FROM blocks ${chosen}`, lastSeq, ids) === rows.length;
+    if (mustPool || isSame) {
+      yield* byLayout
+        .flat()
+        .filter(({ time }) => time >= from && time <= to)
+        .sort((a, b) => a.time - b.time);
+    } else yield* reader.batch(after, lastSeq, query).frames;
     after = lastSeq;
   }
   yield* reader.frames(query, compacted);

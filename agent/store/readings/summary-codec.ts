@@ -38,11 +38,16 @@ export function poolValues(into: Summary, values: Float64Array, start = 0): void
   }
 }
 
+/** The period by which a block of so many frames over so long is summarised. Each divides the longer ones. */
+export function summarySpan(length: Milliseconds, frames: number): Milliseconds {
+  const interval = length / Math.max(1, frames - 1);
+  return SPANS.find((candidate) => candidate >= LEAST_FRAMES * interval) ?? DAY;
+}
+
 /** Times in the result count from `firstTime`, as the block's do. */
 export function summariseBlock({ times, values }: Block, firstTime: number): Buffer {
   const pointCount = values.length / times.length;
-  const interval = (times[times.length - 1] - times[0]) / Math.max(1, times.length - 1);
-  const span = SPANS.find((candidate) => candidate >= LEAST_FRAMES * interval) ?? DAY;
+  const span = summarySpan(times[times.length - 1] - times[0], times.length);
   const summaries = new Map<number, Summary>();
   for (const [frame, time] of times.entries()) {
     const period = Math.floor((firstTime + time) / span);
@@ -75,5 +80,19 @@ export function* decodeSummaries(data: Buffer, pointCount: number, firstTime: nu
       summary.max[point] = body.readDoubleLE(at + 18);
     }
     yield summary;
+  }
+}
+
+/** `time` and `until`, when the next summary or else the segment ends, count from the segment's first time. */
+export type ExtremesTaker = (time: number, until: number, count: number, min: number, max: number) => void;
+
+/** One point's part in each summary of an unsealed `body` that has readings of it. Allocates nothing. */
+export function readExtremes(body: Buffer, pointCount: number, point: number, end: number, take: ExtremesTaker): void {
+  const size = TIME_BYTES + pointCount * POINT_BYTES;
+  for (let start = 0; start < body.length; start += size) {
+    const at = start + TIME_BYTES + point * POINT_BYTES;
+    const until = start + size < body.length ? body.readInt32LE(start + size) : end;
+    const count = body.readUInt16LE(at);
+    if (count > 0) take(body.readInt32LE(start), until, count, body.readDoubleLE(at + 2), body.readDoubleLE(at + 18));
   }
 }
