@@ -26,7 +26,7 @@ export class Controls {
   readonly taken = this.#taken.signal;
   /** Whether the site's `fragile` device is without power. */
   isDeviceDead = false;
-  #awaited: 'alarm' | 'all-clear' | undefined;
+  #awaitsAlarm = false;
   #cancelHurry: Cancel | undefined;
 
   readonly routes: Routes = {
@@ -45,31 +45,29 @@ export class Controls {
   /** Ends the story, if it is still being told, and calms the pace. */
   take(): void {
     this.#taken.abort();
-    this.#awaited = undefined;
+    this.#awaitsAlarm = false;
     this.#cancelHurry?.();
     this.#parts().clock.setSpeed(CALM_SPEED);
   }
 
   see({ type, by }: Event): void {
     // Only an operator's action names who did it.
-    if (by !== undefined) this.take();
-    else if (this.#awaited === 'alarm' && type === 'alarm.raised') this.take();
-    else if (this.#awaited === 'all-clear' && type === 'alarm.cleared' && !this.#hasAlarms()) this.take();
-  }
-
-  #hasAlarms(): boolean {
-    const { alarms, held } = this.#parts().agent.status();
-    return alarms.length + held.length > 0;
+    if (by !== undefined || (this.#awaitsAlarm && type === 'alarm.raised')) this.take();
   }
 
   #hurryTo(awaited: 'alarm' | 'all-clear'): void {
     const { site, clock, agent } = this.#parts();
     this.take();
-    if (awaited === 'all-clear' && !this.#hasAlarms()) return;
-    this.#awaited = awaited;
+    this.#awaitsAlarm = awaited === 'alarm';
     clock.setSpeed(agent.status().silences.length > 0 ? Math.min(site.speed, SILENCED_SPEED) : site.speed);
-    // Some faults rightly raise nothing.
-    this.#cancelHurry = clock.at(clock.steady() + LONGEST_DETECTION * site.beat, () => this.take());
+    const check = (beatsLeft: number): void => {
+      const { alarms, held } = agent.status();
+      const isClear = awaited === 'all-clear' && alarms.length + held.length === 0;
+      // Some faults rightly raise nothing.
+      if (isClear || beatsLeft === 0) this.take();
+      else this.#cancelHurry = clock.at(clock.steady() + site.beat, () => check(beatsLeft - 1));
+    };
+    check(LONGEST_DETECTION);
   }
 
   #labels(): Record<string, string> {

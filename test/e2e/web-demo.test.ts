@@ -39,6 +39,7 @@ test('a visitor takes over, cuts the link, breaks the site, sees why, and repair
   await post('api/demo', { repair: true });
   await post('api/demo', { link: true });
   await until(() => /OFFICE.*alarm\.cleared/.test(demo.stdout));
+  await until(async () => (await json('api/demo')).speed === 60, { timeout: 10_000 });
   demo.kill('SIGINT');
   expect(await demo.exited).toMatchObject({ code: 0, stderr: '' });
 });
