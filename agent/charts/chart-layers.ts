@@ -29,7 +29,9 @@ export function drawBands(plot: uPlot, bands: readonly Band[]): void {
   ctx.fillStyle = colour('faint-band');
   ctx.fill(faint);
   ctx.fillStyle = ctx.strokeStyle = colour('band');
+  ctx.globalAlpha = 0.5;
   ctx.fill(strong);
+  ctx.globalAlpha = 1;
   ctx.clip(strong);
   const hatching = new Path2D();
   for (let x = left - height; x < left + width; x += HATCH_SPACING * devicePixelRatio) {
@@ -38,15 +40,21 @@ export function drawBands(plot: uPlot, bands: readonly Band[]): void {
   }
   ctx.lineWidth = devicePixelRatio;
   ctx.stroke(hatching);
+  // The outline is what shows a band of a few pixels.
+  ctx.lineWidth = 3 * devicePixelRatio;
+  ctx.stroke(strong);
   ctx.restore();
 }
 
 export function drawNormal(plot: uPlot, { low, high }: { readonly low: number; readonly high: number }): void {
   const { ctx, bbox } = plot;
-  const top = plot.valToPos(high, 'y', true);
+  const [top, bottom] = [high, low].map((level) => Math.round(plot.valToPos(level, 'y', true)));
   ctx.save();
   ctx.fillStyle = colour('normal-band');
-  ctx.fillRect(bbox.left, top, bbox.width, Math.max(plot.valToPos(low, 'y', true) - top, 2 * devicePixelRatio));
+  ctx.fillRect(bbox.left, top, bbox.width, bottom - top);
+  ctx.fillStyle = colour('good');
+  ctx.globalAlpha = 0.5;
+  for (const edge of [top, bottom]) ctx.fillRect(bbox.left, edge, bbox.width, devicePixelRatio);
   ctx.restore();
 }
 

@@ -21,21 +21,27 @@ function traceOf(readings: Evidence['readings'][string]): Trace {
   return { steps: times.map((time, at) => time - (times[at - 1] ?? 0)), values: readings.map(([, value]) => value) };
 }
 
-/** From well before the fault began until as long after it cleared. */
+/** From long enough before the fault to show normal running, until well after it cleared. */
 function surroundings({ raised, cleared, evidence }: AlarmDetail, now: number): Span {
   const start = Date.parse(evidence?.began ?? raised);
   const end = cleared ? Date.parse(cleared) : Math.max(start, liveEdge(now, Math.max(LEAST_MARGIN, now - start)));
   const earliest = Date.parse(Object.values(evidence?.readings ?? {})[0]?.[0]?.[0] ?? raised);
   const margin = Math.max(LEAST_MARGIN, end - start, start - earliest);
-  return { from: start - margin, to: Math.max(end, Math.min(end + margin, liveEdge(now, margin))) };
+  return { from: start - 2 * margin, to: Math.max(end, Math.min(end + margin, liveEdge(now, margin))) };
 }
 
-function normalWords({ low, typical, high }: Normal, unit?: string, present?: PointStatus): string {
+function normalWords(
+  { low, typical, high }: Normal,
+  unit: string | undefined,
+  present: PointStatus | undefined,
+  isPuzzling: boolean,
+): string {
   const [least, usual, most] = [low, typical, high].map((level) => formatQuantity(level, unit));
   const range = least === most ? `Normally ${usual}.` : `Normally ${least} to ${most}, typically ${usual}.`;
   const value = present?.value;
   if (value == null) return range;
-  if (value >= low && value <= high) return `${range} Now within that.`;
+  if (value >= low && value <= high)
+    return `${range} Now within that${isPuzzling ? ', but the monitor judges more than the level' : ''}.`;
   const excess = formatQuantity(Math.max(value - high, low - value), unit, 3);
   return `${range} Now ${excess} ${value > high ? 'above' : 'below'} that.`;
 }
@@ -66,10 +72,11 @@ export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Sta
     const own = kept.get(point);
     const isGone = (line || error) && !isStored && own && extremes(own, before);
     const blank = isLoading ? 'Loading…' : error ? 'Could not be loaded.' : 'No readings are stored for this time.';
+    const isSuspect = point === blame[0] && alarm.learns;
     const words = [
-      point === blame[0] && alarm.learns && inputs.length > 1 && 'The most suspect point.',
+      isSuspect && inputs.length > 1 && 'The most suspect point.',
       ...Object.entries(limits ?? {}).map(([side, level]) => `Alarms ${side} ${formatQuantity(level, unit, 7)}.`),
-      normal[point] && normalWords(normal[point], unit, present),
+      normal[point] && normalWords(normal[point], unit, present, isSuspect && !alarm.cleared),
       isGone && 'The stored readings are not available: these are the ones that the alarm carries.',
     ].filter(Boolean);
     const trace = isGone ? own : line?.trace;

@@ -1,11 +1,11 @@
 import { type ComponentChild, h } from 'preact';
 import type { Span } from '../../charts/chart-data.ts';
-import { formatTime } from './format.ts';
 import { muted } from './parts.ts';
 
 /** In milliseconds: a second, and ten years. */
 const SHORTEST = 1000;
 const LONGEST = 3650 * 86_400_000;
+const SPAN_FORMAT = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'long' });
 
 /** The nearest span that can be drawn, in whole milliseconds and ending by `now`. */
 export function withinReach({ from, to }: Span, now: number): Span {
@@ -40,7 +40,7 @@ export function spanControls(span: Span, show: (span: Span) => void, more: Compo
   return h(
     'div',
     { class: 'span-controls' },
-    muted(`${formatTime(from)} to ${formatTime(to)}`, h('b', { role: 'status' }, note && ` ${note}`)),
+    muted(SPAN_FORMAT.formatRange(from, to), h('b', { role: 'status' }, note && ` ${note}`)),
     h('div', { class: 'buttons' }, buttons, more),
   );
 }

@@ -28,7 +28,7 @@ export interface FigureProps extends Omit<ChartContent, 'bands' | 'trace'> {
 const NO_TRACE: Trace = { steps: [], values: [] };
 
 export const presentWords = ({ value, state, unit, quality }: PointStatus): string =>
-  value === null ? `no reading (${quality})` : (state ?? formatQuantity(value, unit, 5));
+  value === null ? `no reading (${quality})` : (state ?? formatQuantity(value, unit));
 
 /** The least and greatest reading within a span, if it has any. */
 export function extremes({ steps, values }: Trace, { from, to }: Span): [number, number] | undefined {
@@ -84,8 +84,8 @@ export function ChartFigure(props: FigureProps): ComponentChild {
     [trace, JSON.stringify([span, unit, bands, threshold, limits, normal, isStepped])],
   );
 
-  const range = extremes(trace, span)?.map((value) => formatQuantity(value, undefined, 5));
-  const summary = range && `${range.join(' to ')} ${unit ?? ''}`.trim();
+  const range = extremes(trace, span)?.map((value) => formatQuantity(value));
+  const summary = range && `${[...new Set(range)].join(' to ')} ${unit ?? ''}`.trim();
   return h(
     'figure',
     { class: 'card chart' },

@@ -68,7 +68,7 @@ export function PointPicker({ points, chosen, choose }: PickerProps): ComponentC
       'div',
       { class: 'buttons' },
       h('button', { ref: opener, 'aria-expanded': isOpen, onClick: open }, isOpen ? 'Done' : 'Choose points'),
-      chosen.map(chip),
+      isOpen ? chosen.map(chip) : muted(`${chosen.length} of ${counted(points.length, 'point')}`),
     ),
     isOpen && [
       h('input', {

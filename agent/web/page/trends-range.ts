@@ -18,6 +18,11 @@ const lengthOf = (last: string): number => Number(last.slice(0, -1)) * UNITS[las
 
 export const fixedRange = ({ from, to }: Span): Range => ({ from: iso(from), to: iso(to) });
 
+export function liveRange({ from, to }: Span): Range {
+  const preset = Object.keys(PRESETS).find((last) => lengthOf(last) === to - from);
+  return { last: preset ?? `${Math.round((to - from) / UNITS.s)}s` };
+}
+
 /** Nothing if the address names a range that cannot be read. */
 export function rangeIn(query: URLSearchParams): Range | undefined {
   const [from, to, last] = ['from', 'to', 'last'].map((key) => query.get(key) ?? '');

@@ -8,7 +8,7 @@ import { seriesQuery, useSeries } from './chart-series.ts';
 import { alarmLink, formatSpan, formatTime } from './format.ts';
 import { badge, card, muted, notice, priorityTone, type ViewProps } from './parts.ts';
 import { MOST_CHARTS, PointPicker } from './trends-picker.ts';
-import { fixedRange, type Range, RangePicker, rangeIn, spanOf, USUAL_RANGE } from './trends-range.ts';
+import { fixedRange, liveRange, type Range, RangePicker, rangeIn, spanOf, USUAL_RANGE } from './trends-range.ts';
 
 const USUAL_CHARTS = 4;
 const MOST_ALARMS_LISTED = 20;
@@ -32,10 +32,15 @@ const alarmRow = ({ alarm, monitor, priority, message, raised, cleared }: Episod
     h(
       'div',
       { class: 'grow' },
-      h('a', { href: alarmLink(alarm) }, `${monitor}: ${message}`),
+      h(
+        'div',
+        { class: 'buttons' },
+        h('a', { href: alarmLink(alarm) }, h('b', null, monitor)),
+        badge(priorityTone(priority), priority),
+      ),
+      h('p', null, message),
       muted(`${formatTime(raised)}, ${cleared ? `for ${formatSpan(raised, cleared)}` : 'still standing'}`),
     ),
-    badge(priorityTone(priority), priority),
   );
 
 /** Any points over any range. The address holds both, so that Back undoes a zoom and a view can be sent to others. */
@@ -58,11 +63,15 @@ export function TrendsView({ status, query }: ViewProps): ComponentChild {
       decodeURIComponent,
     );
   };
-  const show = (wanted: Span): void => go(points, fixedRange(withinReach(wanted, Math.max(now, span.to))));
-  const liveRange = { last: `${Math.round((span.to - span.from) / 1000)}s` };
+  // Moving up to the present goes live.
+  const show = (wanted: Span): void => {
+    const isAtPresent = isLive ? wanted.to >= span.to : span.to <= now && wanted.to >= now;
+    const reached = withinReach(wanted, Math.max(now, span.to));
+    go(points, isAtPresent ? liveRange(reached) : fixedRange(reached));
+  };
   const live = h(
     'button',
-    { 'aria-pressed': isLive, onClick: () => (isLive ? show(span) : go(points, liveRange)) },
+    { 'aria-pressed': isLive, onClick: () => go(points, isLive ? fixedRange(span) : liveRange(span)) },
     'Live',
   );
   const figure = (point: string): ComponentChild => {
@@ -90,7 +99,7 @@ export function TrendsView({ status, query }: ViewProps): ComponentChild {
     h('div', { class: 'buttons' }, h('h1', { class: 'grow' }, 'Trends'), hasPoints && h('a', download, 'Download CSV')),
     h(
       'div',
-      { class: 'card' },
+      { class: 'card trend-choices' },
       h(PointPicker, { points: status.points, chosen: points, choose: (chosen) => go(chosen, range) }),
       h(RangePicker, { range, span, choose: (next) => go(points, next) }),
     ),
