@@ -52,7 +52,7 @@ export class Controls {
 
   see({ type, by }: Event): void {
     // Only an operator's action names who did it.
-    if (by !== undefined || (this.#awaitsAlarm && type === 'alarm.raised')) this.take();
+    if (by !== undefined || (this.#awaitsAlarm && (type === 'alarm.raised' || type === 'alarm.held'))) this.take();
   }
 
   #hurryTo(awaited: 'alarm' | 'all-clear'): void {

@@ -28,6 +28,12 @@ export async function startReceiver(onMessage: (topic: string, payload: string) 
         onMessage(packet.topic, packet.payload.toString());
         if (packet.qos === 1) send({ cmd: 'puback', messageId: packet.messageId, reasonCode: 0 });
         break;
+      case 'subscribe':
+        send({ cmd: 'suback', messageId: packet.messageId, granted: packet.subscriptions.map(({ qos }) => qos) });
+        break;
+      case 'unsubscribe':
+        send({ cmd: 'unsuback', messageId: packet.messageId, granted: packet.unsubscriptions.map(() => 0) });
+        break;
       case 'pingreq':
         send({ cmd: 'pingresp' });
         break;

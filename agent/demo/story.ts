@@ -24,6 +24,8 @@ export async function playStory(stage: Stage, signal: AbortSignal): Promise<void
     const end = clock.steady() + beats * site.beat;
     return until(() => isDone() || clock.steady() >= end);
   }
+  /** The link runs on real time, and must not move the first fault to another part of the plant's cycle. */
+  const reach = (beat: number): Promise<void> => until(() => clock.steady() >= site.start + beat * site.beat);
   async function onLink(isDone: () => boolean, failure: string): Promise<void> {
     const end = performance.now() + LINK_PATIENCE;
     await until(() => isDone() || performance.now() >= end);
@@ -32,12 +34,12 @@ export async function playStory(stage: Stage, signal: AbortSignal): Promise<void
 
   await onLink(() => uplink().connected, 'the gateway did not connect to the office');
   narrator.tell('link', 'The gateway is connected to the office.');
-  await pass(OPENING);
+  await reach(OPENING);
 
   narrator.tell('link', 'The link drops.');
   receiver.cut();
   await onLink(() => !uplink().connected, 'the gateway did not notice that the link was down');
-  await pass(INTERLUDE);
+  await reach(OPENING + INTERLUDE);
   if (journalled.length > 0) fail(`"${journalled[0].monitor}" raised an alarm on a healthy site`);
 
   const catches: string[] = [];
