@@ -50,13 +50,13 @@ export async function fill(
 
 export const databaseOf = (config: string): string => databasePath(loadGateway(config).dataDir);
 
-/** Generating months would take an hour, so the stored day is copied under later times. */
-export function repeat(config: string, days: number): void {
+/** Generating months would take an hour, so the stored span is copied under later times. */
+export function repeat(config: string, copies: number, span: Milliseconds = DAY): void {
   const database = new Sqlite(databaseOf(config));
   database.exec('PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF');
-  const frames = (DEVICES * DAY) / SECOND;
-  for (let day = 1; day < days; day++) {
-    const [seq, time] = [day * frames, day * DAY];
+  const frames = (DEVICES * span) / SECOND;
+  for (let copy = 1; copy < copies; copy++) {
+    const [seq, time] = [copy * frames, copy * span];
     database.exec(`
       INSERT INTO segments SELECT last_seq + ${seq}, first_seq + ${seq}, first_time + ${time}, last_time + ${time}, 0, readings, 1
         FROM segments WHERE last_seq <= ${frames};

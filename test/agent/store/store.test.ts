@@ -130,7 +130,7 @@ test('a release on trial applies only the migrations that add, and the rest once
   migrate(database, () => {}, later);
   vi.unstubAllEnvs();
   expect(readMeta(database, 'version')).toBe(MIGRATIONS.length + 1);
-  expect(leastReader(database)).toBe(MIGRATIONS.length);
+  expect(leastReader(database)).toBe(1);
   migrate(database, () => {}, later);
   expect(() => leastReader(database)).toThrow(/newer Picket/);
 });
