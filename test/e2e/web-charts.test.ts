@@ -86,6 +86,13 @@ test.each(SCREENS)(
     await page.goBack();
     expect(queryOf(page).get('last')).toBe('90d');
 
+    await button(page, 'Custom').click();
+    await page.getByLabel('From').fill('2020-03-01T00:00');
+    await page.getByLabel('To', { exact: true }).fill('2020-03-03T00:00');
+    await page.keyboard.press('Enter');
+    await sees(page, 'No readings in this range');
+    expect(daysShown(page)).toBe(2);
+
     await button(page, '15 min').click();
     await button(page, 'Choose points').click();
     await page.getByRole('searchbox').fill('RUN');

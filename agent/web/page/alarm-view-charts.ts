@@ -42,8 +42,7 @@ function normalWords(
   if (value == null) return range;
   if (value >= low && value <= high)
     return `${range} Now within that${isPuzzling ? ', but the monitor judges more than the level' : ''}.`;
-  const excess = formatQuantity(Math.max(value - high, low - value), unit, 3);
-  return `${range} Now ${excess} ${value > high ? 'above' : 'below'} that.`;
+  return `${range} Now ${formatQuantity(value, unit)}, ${value > high ? 'above' : 'below'} that.`;
 }
 
 export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Status }): ComponentChild {
@@ -53,33 +52,43 @@ export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Sta
   const [most, setMost] = useState(FIRST_CHARTS);
   const inputs = [...new Set([...blame, ...alarm.inputs])];
   const points = inputs.slice(0, most);
-  const span = zoomed ?? surroundings(alarm, now);
-  const { series, error, isLoading } = useSeries(points, span, now, JSON.stringify(zoomed));
+  const asked = zoomed ?? surroundings(alarm, now);
+  const { series, error, isLoading } = useSeries(points, asked, now, JSON.stringify(zoomed));
   const kept = useMemo(
     () => new Map(Object.entries(evidence?.readings ?? {}).map(([point, readings]) => [point, traceOf(readings)])),
     [!evidence],
   );
+  const raised = Date.parse(alarm.raised);
+  const before = { from: asked.from, to: Math.min(asked.to, raised) };
+  const lineOf = (point: string) => series?.points.find((line) => line.point === point);
+  /** The alarm's own readings, where the store has none of the time before it. */
+  const standIn = (point: string): Trace | undefined => {
+    const [line, own] = [lineOf(point), kept.get(point)];
+    const isGone = line ? !extremes(line.trace, before) : error;
+    return isGone && own && extremes(own, before) ? own : undefined;
+  };
+  // Those few would be lost in the usual span.
+  const firstKept = standIn(points[0])?.steps[0];
+  const span =
+    !zoomed && firstKept ? withinReach({ from: firstKept, to: raised + (raised - firstKept) / 4 }, Infinity) : asked;
   const show = (wanted: Span): void => setZoomed(withinReach(wanted, Math.max(now, span.to)));
   const shared = { span, alarms: [alarm], concerns: () => true, onZoom: show };
   const levels = Object.values(limits ?? {});
 
   const figure = (point: string): ComponentChild => {
-    const line = series?.points.find((other) => other.point === point);
+    const line = lineOf(point);
     const present = status.points.find((other) => other.point === point);
     const unit = line?.unit ?? present?.unit;
-    const before = { from: span.from, to: Math.min(span.to, Date.parse(alarm.raised)) };
-    const isStored = line && extremes(line.trace, before);
-    const own = kept.get(point);
-    const isGone = (line || error) && !isStored && own && extremes(own, before);
+    const own = standIn(point);
     const blank = isLoading ? 'Loading…' : error ? 'Could not be loaded.' : 'No readings are stored for this time.';
     const isSuspect = point === blame[0] && alarm.learns;
     const words = [
       isSuspect && inputs.length > 1 && 'The most suspect point.',
       ...Object.entries(limits ?? {}).map(([side, level]) => `Alarms ${side} ${formatQuantity(level, unit, 7)}.`),
       normal[point] && normalWords(normal[point], unit, present, isSuspect && !alarm.cleared),
-      isGone && 'The stored readings are not available: these are the ones that the alarm carries.',
+      own && 'The stored readings are not available: these are the ones that the alarm carries.',
     ].filter(Boolean);
-    const trace = isGone ? own : line?.trace;
+    const trace = own ?? line?.trace;
     return h(
       ChartFigure,
       { ...shared, key: point, title: point, trace, unit, present, blank, limits: levels, normal: normal[point] },

@@ -52,7 +52,7 @@ function flag(alarm: Episode, span: Span): ComponentChild {
   const { from, to } = spanOf(alarm);
   const share = Math.max(0, (from - span.from) / (span.to - span.from));
   const title = `${alarm.monitor}, ${formatTime(from)}: ${alarm.message}`;
-  const style = { left: `${100 * share}%` };
+  const style = { left: `max(14px, ${100 * share}%)` };
   const link = { key: alarm.alarm, href: alarmLink(alarm.alarm), tabIndex: -1, title, style };
   return to >= span.from && share <= 1 && h('a', link, icon('alarms'));
 }
