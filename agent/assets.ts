@@ -5,10 +5,18 @@ import { basename, dirname, join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import { OperationError } from '../foundation/errors.ts';
 
-/** Defined by the build, and absent when running from source: each asset's path, and its Brotli-compressed bytes in base64. */
-declare const BUNDLED_ASSETS: Record<string, string> | undefined;
-/** Likewise, the JSON of the browser's files as [path, text] pairs. They are packed as one, to compress together. */
-declare const BROWSER_FILES: string | undefined;
+/** Files compress better together. */
+export interface PackedFolder {
+  /** Each file's start and end in the unpacked bytes. */
+  readonly files: Record<string, [start: number, end: number]>;
+  /** Brotli, in base64. */
+  readonly packed: string;
+}
+
+/** Defined by the build, and absent when running from source: by folder. */
+declare const BUNDLED_ASSETS: Record<string, PackedFolder> | undefined;
+/** Likewise the browser's files, by path. */
+declare const BROWSER_FILES: PackedFolder | undefined;
 
 /** The folders that ship, each with the pattern of its files. */
 export const ASSET_FOLDERS: Record<string, string> = {
@@ -22,17 +30,16 @@ const sourceRoot = join(import.meta.dirname, '..');
 
 /** What a browser may ask of the sources. The page's modules import from anywhere in them. */
 const BROWSER_PATH = /^(agent|drivers|foundation|models|uplot|preact)(\/[\w-]+)+(\.[a-z]+)*\.(ts|m?js|css|svg|html)$/;
-let browserFiles: Map<string, string> | undefined;
 
-const unpack = (packed: string): Buffer => brotliDecompressSync(Buffer.from(packed, 'base64'));
+function unpack({ files, packed }: PackedFolder, name: string): Buffer {
+  return Buffer.from(brotliDecompressSync(Buffer.from(packed, 'base64')).subarray(...files[name]));
+}
 
 /** The sorted file names in a folder such as `models/pretrained`. */
 export function listAssets(folder: string): string[] {
   if (!Object.hasOwn(ASSET_FOLDERS, folder)) return [];
   if (!bundled) return globSync(ASSET_FOLDERS[folder], { cwd: join(sourceRoot, folder) }).sort();
-  return Object.keys(bundled)
-    .filter((path) => dirname(path) === folder)
-    .map((path) => basename(path));
+  return Object.keys(bundled[folder].files);
 }
 
 export function readAsset(path: string): Buffer {
@@ -41,14 +48,13 @@ export function readAsset(path: string): Buffer {
     if (text !== undefined) return Buffer.from(text);
     throw new OperationError(`${path} is not among the files that ship with Picket.`);
   }
-  return bundled ? unpack(bundled[path]) : readFileSync(join(sourceRoot, path));
+  return bundled ? unpack(bundled[dirname(path)], basename(path)) : readFileSync(join(sourceRoot, path));
 }
 
 /** Undefined if there is no such file. TypeScript comes as JavaScript. */
 export function readBrowserFile(path: string): string | undefined {
   if (typeof BROWSER_FILES !== 'undefined') {
-    browserFiles ??= new Map(JSON.parse(unpack(BROWSER_FILES).toString()));
-    return browserFiles.get(path);
+    return Object.hasOwn(BROWSER_FILES.files, path) ? unpack(BROWSER_FILES, path).toString() : undefined;
   }
   const file = BROWSER_PATH.test(path) && sourceFile(path);
   if (!file || !existsSync(file)) return undefined;

@@ -15,6 +15,7 @@ export class Login {
   /** Sessions end with it: at a restart, or at a change of the `web` section. */
   readonly #key = randomBytes(32);
   readonly #failures = new Allowance('wrong passwords', 10, 1 / 6);
+  readonly #page = staticFile('agent/web/login.html');
   readonly #password: string;
   readonly #cookieName: string;
 
@@ -37,7 +38,7 @@ export class Login {
       const text = Buffer.from(credentials, isBasic ? 'base64' : 'latin1').toString();
       if (this.#accepts(isBasic ? text.slice(text.indexOf(':') + 1) : text, client)) return;
     }
-    if (path === '/') return form(401, '');
+    if (path === '/') return this.#form(401, '');
     // A Basic challenge would put the browser's own dialog over a page whose session has ended.
     const challenge = `${headers.referer ? 'Bearer' : 'Basic'} realm="Picket"`;
     const message = scheme ? WRONG : 'Log in, or send web.password by Basic or Bearer authorization.';
@@ -47,9 +48,9 @@ export class Login {
   async #submit(request: IncomingMessage, client: string): Promise<Answer> {
     const password = new URLSearchParams(await readBody(request)).get('password') ?? '';
     try {
-      if (!this.#accepts(password, client)) return form(401, WRONG);
+      if (!this.#accepts(password, client)) return this.#form(401, WRONG);
     } catch (error) {
-      return form(429, (error as Refusal).message);
+      return this.#form(429, (error as Refusal).message);
     }
     // A gateway's calendar may be wrong or may jump, so the end is in time since the start.
     const end = String(Math.round(performance.now() + SESSION));
@@ -73,10 +74,9 @@ export class Login {
   #equal(given: string, wanted: string): boolean {
     return timingSafeEqual(Buffer.from(this.#seal(given)), Buffer.from(this.#seal(wanted)));
   }
-}
 
-/** `problem` is one of our own sentences, never a client's text. */
-function form(status: number, problem: string): Answer {
-  const page = staticFile('agent/web/login.html');
-  return { ...page, status, body: page.body.replace('<p role="alert">', `$&${problem}`) };
+  /** `problem` is one of our own sentences, never a client's text. */
+  #form(status: number, problem: string): Answer {
+    return { ...this.#page, status, body: this.#page.body.replace('<p role="alert">', `$&${problem}`) };
+  }
 }

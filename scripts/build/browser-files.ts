@@ -41,7 +41,7 @@ async function joinModules(entry: string): Promise<string> {
   return outputFiles[0].text;
 }
 
-/** The report joins modules by dropping their import lines, so those lines and top-level names are kept. */
+/** The report joins modules by dropping their import lines, so those lines and the names in them are kept. */
 async function minify(path: string): Promise<string> {
   const text = textOf(path);
   if (path.endsWith('.css')) return (await transform(text, { loader: 'css', minify: true })).code;

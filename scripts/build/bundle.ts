@@ -2,7 +2,7 @@
 import { brotliCompressSync } from 'node:zlib';
 import { minify } from '@swc/core';
 import { build } from 'esbuild';
-import { ASSET_FOLDERS, listAssets, readAsset } from '../../agent/assets.ts';
+import { ASSET_FOLDERS, listAssets, type PackedFolder, readAsset } from '../../agent/assets.ts';
 import { RUNTIME } from '../../agent/updates/manifest.ts';
 import { browserFiles } from './browser-files.ts';
 import { ROOT } from './files.ts';
@@ -22,7 +22,7 @@ export async function bundle(entry: string): Promise<string> {
     legalComments: 'eof',
     define: {
       BUNDLED_ASSETS: JSON.stringify(packAssets()),
-      BROWSER_FILES: JSON.stringify(pack(JSON.stringify(await browserFiles()))),
+      BROWSER_FILES: JSON.stringify(pack(await browserFiles())),
       'import.meta.dirname': '__dirname',
     },
     plugins: [replaceModules],
@@ -38,13 +38,21 @@ export async function bundle(entry: string): Promise<string> {
   return toAscii(`/* Picket runtime: ${RUNTIME} */\n${code}`);
 }
 
-function pack(contents: string | Buffer): string {
-  return brotliCompressSync(contents).toString('base64');
+function pack(contents: [name: string, content: string | Buffer][]): PackedFolder {
+  const files: PackedFolder['files'] = {};
+  let bytes = Buffer.alloc(0);
+  for (const [name, content] of contents) {
+    const start = bytes.length;
+    bytes = Buffer.concat([bytes, Buffer.from(content)]);
+    files[name] = [start, bytes.length];
+  }
+  return { files, packed: brotliCompressSync(bytes).toString('base64') };
 }
 
-function packAssets(): Record<string, string> {
-  const paths = Object.keys(ASSET_FOLDERS).flatMap((folder) => listAssets(folder).map((name) => `${folder}/${name}`));
-  return Object.fromEntries(paths.map((path) => [path, pack(readAsset(path))]));
+function packAssets(): Record<string, PackedFolder> {
+  const packFolder = (folder: string): PackedFolder =>
+    pack(listAssets(folder).map((name) => [name, readAsset(`${folder}/${name}`)]));
+  return Object.fromEntries(Object.keys(ASSET_FOLDERS).map((folder) => [folder, packFolder(folder)]));
 }
 
 /**

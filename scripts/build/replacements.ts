@@ -46,6 +46,8 @@ const REPLACEMENTS: [path: RegExp, contents: string][] = [
   [/\/@serialport\/bindings-cpp\/dist\/(darwin|win32)\.js$/, 'module.exports = {};'],
   // Sparkplug's 64-bit fields are written from numbers, and none is read.
   [/\/node_modules\/long\//, 'module.exports = null;'],
+  // Picket makes no virtual tables, and edits no YAML by its tokens.
+  [/\/better-sqlite3\/lib\/methods\/table\.js$|\/yaml\/dist\/parse\/cst-\w+\.js$/, 'module.exports = {};'],
   // Its sources, unlike its build, let esbuild drop what is unused.
   [/\/ml-matrix\/matrix\.mjs$/, "export * from './node_modules/ml-matrix/src/index.js';"],
 ];
@@ -60,12 +62,22 @@ function trimSchemas(source: string): string {
   return source.replace(zodImport, "import * as z from 'zod'").replace(DESCRIPTION, '');
 }
 
+/** The text of a trace, which is never shown: `debug` is replaced above. */
+const TRACE_TEXT = /\b(debug|this\.log|client\.log)\('(?:[^'\\\n]|\\.)*'/g;
+
 export const replaceModules: Plugin = {
   name: 'replace-modules',
   setup(build) {
     for (const [filter, contents] of REPLACEMENTS) {
       build.onLoad({ filter }, () => ({ contents, resolveDir: ROOT }));
     }
+    build.onLoad({ filter: /\/node_modules\/mqtt(-packet)?\/.*\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(TRACE_TEXT, "$1(''"),
+    }));
+    build.onLoad({ filter: /\/node_modules\/mqtt\/package\.json$/ }, ({ path }) => ({
+      contents: JSON.stringify({ version: JSON.parse(readFileSync(path, 'utf8')).version }),
+      loader: 'json',
+    }));
     build.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
       contents: trimSchemas(readFileSync(path, 'utf8')),
       loader: 'ts',
