@@ -1,33 +1,46 @@
-// How long the page takes to draw 90 days in Chromium. Usage: node scripts/bench/web-draw.ts [EXECUTABLE]
+// How long the page takes to draw 90 days in Chromium. Usage: node scripts/bench/web-draw.ts [EXECUTABLE] [FOLDER]
+// A folder is filled once, and kept for later runs.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
 import { DAY, HOUR, SECOND } from '../../foundation/duration.ts';
-import { fill, repeat, START, signal } from './filled-store.ts';
+import { databaseOf, fill, repeat, START, signal } from './filled-store.ts';
 
 const DAYS = 90;
 const RUNS = 5;
 /** One reading of each day. */
 const SPIKE = 987;
 
-const folder = mkdtempSync(join(tmpdir(), 'picket-bench-'));
+const [executable = 'dist/picket', kept] = process.argv.slice(2);
+const folder = kept ?? mkdtempSync(join(tmpdir(), 'picket-bench-'));
 const config = join(folder, 'picket.yaml');
-writeFileSync(config, 'gateway: { id: bench }\nbuses: {}\ndevices: {}\nweb: { listen: "127.0.0.1:0" }');
-const isSpike = (time: number): boolean => Math.floor((time - START) / SECOND) === (7 * HOUR) / SECOND;
-await fill(
+// An agent needs a device. This one never answers.
+const silent = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
+await once(silent.unref(), 'listening');
+mkdirSync(folder, { recursive: true });
+writeFileSync(
   config,
-  DAY,
-  (time, point) => (isSpike(time) ? SPIKE : Math.round(10 * signal(time, point, 0.001)) / 10),
-  0.1,
+  `gateway: { id: bench }
+web: { listen: '127.0.0.1:0' }
+buses: { plc: { type: modbus-tcp, host: 127.0.0.1, port: ${(silent.address() as AddressInfo).port} } }
+devices: { absent: { bus: plc, every: 1h, points: { x: { table: coil, address: 0 } } } }`,
 );
-repeat(config, DAYS);
+const valueAt = (time: number, point: number): number =>
+  Math.floor((time - START) / SECOND) === (7 * HOUR) / SECOND
+    ? SPIKE
+    : Math.round(10 * signal(time, point, 0.001)) / 10;
+if (!existsSync(databaseOf(config))) {
+  await fill(config, DAY, valueAt, 0.1);
+  repeat(config, DAYS);
+}
 
-const agent = spawn(resolve(process.argv[2] ?? 'dist/picket'), ['run', '-c', config]);
 const browser = await chromium.launch({ executablePath: '/usr/bin/chromium' });
+const agent = spawn(resolve(executable), ['run', '-c', config]);
 try {
   let url: string | undefined;
   for await (const line of createInterface(agent.stderr)) {
@@ -59,5 +72,5 @@ try {
 } finally {
   await browser.close();
   if (agent.kill()) await once(agent, 'exit');
-  rmSync(folder, { recursive: true });
+  if (!kept) rmSync(folder, { recursive: true });
 }
