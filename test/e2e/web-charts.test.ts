@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { DESKTOP, openPage, PHONE } from '../rigs/chromium.ts';
+import { needPrograms } from '../rigs/programs.ts';
 import { chartsSite } from './charts-site.ts';
 
 const SLOW = { timeout: 120_000 };
@@ -53,10 +54,11 @@ const SCREENS = [
   ['desktop', DESKTOP],
 ] as const;
 
-test.each(SCREENS)(
+test.for(SCREENS)(
   'on a %s, trends keep a spike, show a gap, zoom, and lead to an alarm',
   SLOW,
-  async (name, screen) => {
+  async ([name, screen], context) => {
+    needPrograms(context, 'chromium');
     const site = await chartsSite();
     const { page, problems, requests } = await openPage(`${site.url}/#/trends`, screen);
     const canvas = await page.locator('canvas').first().elementHandle();
@@ -122,7 +124,8 @@ test.each(SCREENS)(
 test(
   "an anomaly's page shows its score, falls back to its evidence, and differs from a dead device's",
   SLOW,
-  async () => {
+  async (context) => {
+    needPrograms(context, 'chromium');
     const site = await chartsSite('shape: { kind: auto, inputs: [well.level], learn: 5s }');
     await site.once(({ monitors }) => monitors.some(({ name, score }) => name === 'shape' && score !== undefined));
     site.plant.level = 2500;
@@ -141,6 +144,7 @@ test(
     await page.goto(`${site.url}/#/alarms/${await site.alarmOf('silent:well')}`);
     await sees(page, 'well stopped giving readings');
     await sees(page, 'Bus health');
+    await sees(page, 'Now no reading');
     await sees(page, 'In view');
     expect(await button(page, /Mark as normal|Relearn/).count()).toBe(0);
 

@@ -16,16 +16,24 @@ const FIRST_CHARTS = 4;
 /** In milliseconds. */
 const LEAST_MARGIN = 300_000;
 
-function traceOf(readings: Evidence['readings'][string]): Trace {
-  const times = readings.map(([time]) => Date.parse(time));
+/** A time in an alarm's evidence. Where the clock was corrected later, the alarm and the readings moved, but not its events. */
+export function evidenceTime({ raised, events: [first] }: AlarmDetail, time: string): number {
+  return Date.parse(time) + Date.parse(raised) - Date.parse(first.raised ?? first.time);
+}
+
+function traceOf(alarm: AlarmDetail, readings: Evidence['readings'][string]): Trace {
+  const times = readings.map(([time]) => evidenceTime(alarm, time));
   return { steps: times.map((time, at) => time - (times[at - 1] ?? 0)), values: readings.map(([, value]) => value) };
 }
 
 /** From long enough before the fault to show normal running, until well after it cleared. */
-function surroundings({ raised, cleared, evidence }: AlarmDetail, now: number): Span {
-  const start = Date.parse(evidence?.began ?? raised);
+function surroundings(alarm: AlarmDetail, now: number): Span {
+  const { raised, cleared, evidence, normal, blame } = alarm;
+  const start = evidence?.began ? evidenceTime(alarm, evidence.began) : Date.parse(raised);
   const end = cleared ? Date.parse(cleared) : Math.max(start, liveEdge(now, Math.max(LEAST_MARGIN, now - start)));
-  const earliest = Date.parse(Object.values(evidence?.readings ?? {})[0]?.[0]?.[0] ?? raised);
+  const carried = Object.values(evidence?.readings ?? {})[0]?.[0]?.[0];
+  // The alarm of a dead device carries no readings, and its last good ones may be long before it.
+  const earliest = carried ? evidenceTime(alarm, carried) : Date.parse(normal[blame[0]]?.to ?? raised);
   const margin = Math.max(LEAST_MARGIN, end - start, start - earliest);
   return { from: start - 2 * margin, to: Math.max(end, Math.min(end + margin, liveEdge(now, margin))) };
 }
@@ -46,7 +54,9 @@ function normalWords(
 }
 
 export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Status }): ComponentChild {
-  const { blame, evidence, score, limits, normal } = alarm;
+  const { blame, evidence, score, limits } = alarm;
+  // What is normal says nothing of why a device is silent.
+  const normal = /^(silent|blind):/.test(alarm.monitor) ? {} : alarm.normal;
   const now = Date.parse(status.time);
   const [zoomed, setZoomed] = useState<Span>();
   const [most, setMost] = useState(FIRST_CHARTS);
@@ -55,7 +65,8 @@ export function AlarmCharts({ alarm, status }: { alarm: AlarmDetail; status: Sta
   const asked = zoomed ?? surroundings(alarm, now);
   const { series, error, isLoading } = useSeries(points, asked, now, JSON.stringify(zoomed));
   const kept = useMemo(
-    () => new Map(Object.entries(evidence?.readings ?? {}).map(([point, readings]) => [point, traceOf(readings)])),
+    () =>
+      new Map(Object.entries(evidence?.readings ?? {}).map(([point, readings]) => [point, traceOf(alarm, readings)])),
     [!evidence],
   );
   const raised = Date.parse(alarm.raised);

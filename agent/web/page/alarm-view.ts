@@ -11,7 +11,7 @@ import {
   relearnButton,
   shelveButton,
 } from './actions.ts';
-import { AlarmCharts } from './alarm-view-charts.ts';
+import { AlarmCharts, evidenceTime } from './alarm-view-charts.ts';
 import { alarmLink, formatSpan, formatTime } from './format.ts';
 import { usePoll } from './gateway.ts';
 import { badge, card, facts, HOLD_WORDS, muted, notice, priorityTone, type ViewProps } from './parts.ts';
@@ -28,7 +28,7 @@ const EVENT_WORDS: Record<string, string> = {
 const titleOf = (monitor: string): string =>
   monitor.replace(/^silent:(.*)/, '$1 stopped giving readings').replace(/^blind:(.*)/, '$1 could not be read');
 
-const eventRow = ({ seq, type, time, message, held }: Event): ComponentChild =>
+const eventRow = ({ seq, type, time, message, held, clock }: Event): ComponentChild =>
   h(
     'li',
     { key: seq },
@@ -38,7 +38,7 @@ const eventRow = ({ seq, type, time, message, held }: Event): ComponentChild =>
       h('h3', null, EVENT_WORDS[type] ?? type, held && ` (${HOLD_WORDS[held]})`),
       h('p', null, message),
     ),
-    muted(formatTime(time)),
+    muted(formatTime(time), clock && ', by a clock that was not synchronised'),
   );
 
 /** Only what the gateway would accept, and would change something. */
@@ -90,7 +90,7 @@ function summary(alarm: AlarmDetail, status: Status): ComponentChild {
     ),
     h('p', { class: 'what-happened' }, message),
     facts({
-      Began: began && formatTime(began),
+      Began: began && formatTime(evidenceTime(alarm, began)),
       Raised: formatTime(raised),
       [cleared ? 'Lasted' : 'Standing for']: formatSpan(raised, cleared ?? status.time),
       Acknowledged: acknowledged && `by ${acknowledged.by}`,
