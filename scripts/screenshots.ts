@@ -32,7 +32,7 @@ try {
     return (await fetch(address + path, post)).json();
   };
   const until = async (isSo: (status: Status) => unknown): Promise<Status> => {
-    for (let tries = 0; tries < 240; tries++) {
+    for (let tries = 0; tries < 60; tries++) {
       const status = (await ask('api/status')) as Status;
       if (isSo(status)) return status;
       await sleep(500);
@@ -55,10 +55,7 @@ try {
         }
   };
 
-  await until(({ alarms }) => alarms.length === 0);
-  await photograph({ well: '' });
-  const { faults } = (await ask('api/demo')) as { faults: { id: string }[] };
-  await ask('api/demo', { fault: faults[0].id });
+  // The story leaves its alarm standing.
   const { alarms } = await until((status) => status.alarms.length > 0);
   await photograph({ overview: '', alarm: `alarms/${encodeURIComponent(alarms[0].alarm)}` });
   await ask('api/demo', { fault: 'device-dead' });

@@ -9,6 +9,7 @@ import { type DeviceCondition, deviceConditions, worstFirst } from './verdict.ts
 
 /** On a site with more points than this, devices start folded and can be searched. */
 const FEW_POINTS = 40;
+const FEW_COMPUTED = 6;
 const MOST_FOUND = 200;
 const REASONS: Partial<Record<QualityName, string>> = {
   timeout: 'no answer',
@@ -16,31 +17,39 @@ const REASONS: Partial<Record<QualityName, string>> = {
   'bad-reply': 'damaged reply',
 };
 
-const pointLink = ({ point, value, unit, state, quality }: PointStatus, label: string): ComponentChild =>
+const pointLink = (
+  { point, value, unit, state, quality }: PointStatus,
+  label: string,
+  isComputed = false,
+): ComponentChild =>
   h(
     'a',
     { key: point, href: trendsLink([point]) },
     h('span', null, label),
     value === null
-      ? badge('warn', `missing: ${REASONS[quality] ?? quality}`)
+      ? h(
+          'span',
+          { class: `missing ${isComputed ? 'quiet' : 'warn'}` },
+          `missing: ${isComputed && quality === 'stale' ? 'not known now' : (REASONS[quality] ?? quality)}`,
+        )
       : h('b', null, state ?? formatQuantity(value, unit, 5)),
   );
 
 function Device(props: DeviceCondition & { now: string; startsOpen: boolean }): ComponentChild {
   const { name, points, health, tone, text, now } = props;
-  const [open, setOpen] = useState(props.startsOpen);
+  const [open, setOpen] = useState(props.startsOpen && (health !== undefined || points.length <= FEW_COMPUTED));
   const lastGood = tone === 'bad' && health?.lastGoodTime;
   return h(
     'details',
     { open, onToggle: (event: Event) => setOpen((event.target as HTMLDetailsElement).open) },
-    h('summary', null, h('h3', null, name), muted(counted(points.length, 'point')), badge(tone, text)),
+    h('summary', null, h('h3', null, name), muted(counted(points.length, 'point')), health ? badge(tone, text) : text),
     open && [
       notice('warn', health?.hint ?? health?.problem),
       lastGood && muted(`The last good reading was ${formatSpan(lastGood, now)} ago.`),
       h(
         'div',
         { class: 'points' },
-        points.map((point) => pointLink(point, point.point.slice(name.length + 1))),
+        points.map((point) => pointLink(point, point.point.slice(name.length + 1), !health)),
       ),
     ],
   );

@@ -55,7 +55,8 @@ function gatewayCard({ store, version, started, time, clock, modbusServer }: Sta
     notice('warn', unstored ? `So far the disk has refused ${counted(unstored, 'reading')}.` : ''),
     notice('warn', modbusServer?.problem && `Modbus server: ${modbusServer.problem}`),
     facts({
-      Storage: formatBytes(store.bytes) + (store.limit ? ` of ${formatBytes(store.limit)}` : ''),
+      Storage: formatBytes(store.bytes),
+      'Storage limit': store.limit && formatBytes(store.limit),
       'Free on disk': store.free === undefined ? undefined : formatBytes(store.free),
       Clock: clock === 'unsynchronised' ? badge('warn', 'not set') : clock,
       'Running for': started && formatSpan(started, time),

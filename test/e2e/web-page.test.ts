@@ -1,0 +1,141 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
+import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
+import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
+import { configFile } from '../rigs/agent-parts.ts';
+import { DESKTOP, openPage, PHONE } from '../rigs/chromium.ts';
+import { freePort, startPicket, until } from '../rigs/picket.ts';
+import { needPrograms } from '../rigs/programs.ts';
+
+const HOSTILE = '<img src=x onerror=alert(1)>';
+
+/** A well at `level`, with an alarm above 4. `more` goes on after its device. */
+async function openSite(screen, level: number, more = '') {
+  const well = { level };
+  const plc = await serveModbusTcp(
+    responderOf(new Map([[1, unitOf([{ table: 'holding', address: 0, value: () => well.level }])]])),
+  );
+  onTestFinished(plc.close);
+  const config = configFile(`gateway: { id: ps-1 }
+web: { listen: "127.0.0.1:0" }
+monitors:
+  rising: { kind: limit, inputs: [well.level], above: 4, priority: low }
+  spill: { kind: limit, inputs: [well.level], above: 8, priority: critical }
+buses:
+  plc: { type: modbus-tcp, host: 127.0.0.1, port: ${plc.port} }
+  cut: { type: modbus-tcp, host: 127.0.0.1, port: ${await freePort()} }
+devices:
+  well: { bus: plc, every: 200ms, timeout: 20s, points: { level: { table: holding, address: 0, unit: "${HOSTILE}" } } }
+${more}`);
+  const agent = startPicket(['run', '-c', config]);
+  const [address] = await until(() => /(?<=The page is at )\S+\//.exec(agent.stderr));
+  const browser = await openPage(address, screen);
+  const { page } = browser;
+  const shows = (text) => page.getByText(text).first().waitFor();
+  const click = (name: string) => page.getByRole('button', { name }).click();
+  return { ...browser, agent, address, well, shows, click };
+}
+
+test('on a phone, it says what is wrong, keeps text as text and takes actions', async (context) => {
+  needPrograms(context, 'chromium');
+  const dead = '  radar: { bus: cut, silentAfter: false, points: { depth: { table: holding, address: 0 } } }';
+  const { page, shows, click, problems, requests, address } = await openSite(PHONE, 9, dead);
+  const expectFit = async () => {
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(360);
+    const heights = await page.$$eval('a, button, summary', (all) => all.map((one) => one.offsetHeight));
+    expect(Math.min(...heights)).toBeGreaterThanOrEqual(44);
+    expect(await page.locator('img').count()).toBe(0);
+  };
+  await shows('2 alarms standing');
+  await shows('Device radar: no readings');
+  await shows('missing: no link');
+  expect(await page.title()).toBe('✖ 2 alarms standing · ps-1');
+  expect(await page.locator('.alarm h3').allTextContents()).toEqual(['spill', 'rising']);
+  expect(await page.locator('.alarm').first().textContent()).toContain(HOSTILE);
+
+  await click('Acknowledge: spill');
+  await page.getByLabel('Your name').fill(HOSTILE);
+  await page.keyboard.press('Enter');
+  await shows(`acknowledged by ${HOSTILE}`);
+  await click('Acknowledge: rising');
+  await shows('2 alarms standing, acknowledged');
+
+  await click('Start maintenance');
+  await page.getByLabel('Reason').fill('w'.repeat(200));
+  await page.keyboard.press('Enter');
+  await shows('4 h left');
+  await expectFit();
+  await click('End now');
+  await shows('Maintenance of the site has ended.');
+
+  await page.getByRole('link', { name: 'Buses' }).click();
+  await shows('refuses the connection');
+  await expectFit();
+  await page.getByRole('link', { name: 'Alarms', exact: true }).click();
+  await shows('Newest first');
+  expect(await page.locator('.alarm').count()).toBe(2);
+  await expectFit();
+  expect(await page.getByRole('link', { name: 'Demo' }).count()).toBe(0);
+  expect(problems).toEqual([]);
+  expect(requests.filter((url) => !url.startsWith(address))).toEqual([]);
+});
+
+test('the keyboard alone acknowledges, and a silent gateway is never shown as well', async (context) => {
+  needPrograms(context, 'chromium');
+  const { page, shows, click, well, agent, problems, requests } = await openSite(DESKTOP, 5);
+  const focused = () => page.evaluate('document.activeElement.textContent');
+  await shows('1 alarm standing');
+  await until(async () => {
+    await page.keyboard.press('Tab');
+    return (await focused()) === 'Acknowledge';
+  });
+  await page.keyboard.press('Enter');
+  await page.getByLabel('Your name').waitFor();
+  await page.keyboard.type('Ana\n');
+  await shows('acknowledged by Ana');
+  expect(await focused()).toBe('Acknowledged');
+  well.level = 1;
+  await shows('All well');
+  expect(problems).toEqual([]);
+
+  await page.clock.install();
+  const hide = (hidden: boolean) =>
+    page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'))`);
+  await hide(true);
+  await until(async () => (await page.title()).includes('Paused'));
+  const asked = requests.length;
+  await page.clock.runFor(60_000);
+  expect(requests).toHaveLength(asked);
+
+  // A frozen gateway refuses nothing, like one whose cable was pulled.
+  agent.kill('SIGSTOP');
+  await hide(false);
+  await shows('Checking…');
+  await page.clock.fastForward(9000);
+  await shows('No contact with the gateway');
+  expect(await page.title()).toContain('No contact');
+  expect(await page.getByText('All well').count()).toBe(0);
+  agent.kill('SIGCONT');
+  await shows('All well');
+
+  agent.kill('SIGKILL');
+  await click('Start maintenance');
+  await page.getByLabel('Reason').press('Enter');
+  await page.locator('dialog').getByText('did not answer').waitFor();
+});
+
+test('a site of 5,000 points starts folded, and finds any point', async (context) => {
+  needPrograms(context, 'chromium');
+  const points = Array.from({ length: 100 }, (_, index) => `p${index}: { table: holding, address: 0 }`).join(', ');
+  const devices = Array.from(
+    { length: 50 },
+    (_, index) => `  d${index}: { bus: plc, timeout: 20s, points: { ${points} } }`,
+  );
+  const { page, shows } = await openSite(PHONE, 3, devices.join('\n'));
+  await shows('51 devices answering');
+  expect(await page.locator('*').count()).toBeLessThan(1000);
+  await page.getByLabel('Find a point').fill('D49.p99');
+  await shows('1 point found');
+  expect(await page.locator('.points a').getAttribute('href')).toBe('#/trends?points=d49.p99');
+});
