@@ -14,7 +14,7 @@ import { steamEfficiency, steamRunUp, windBlades, windIcing } from './pretrain/t
 
 const SEED = 1;
 const START = Date.UTC(2026, 0, 1);
-const HISTORY = 8 * DAY;
+const HISTORY = 4 * DAY;
 
 function pumpStationLevel(): Model {
   const every = 15 * SECOND;
@@ -24,7 +24,7 @@ function pumpStationLevel(): Model {
   const table = { columns: ['radar.level'], times, values: [levels] };
   const { model, notes } = train([{ table }], {
     kind: 'discord',
-    settings: { interval: '1m', window: '20m', falseAlarmsPerMonth: 1 },
+    settings: { interval: '1m', window: '20m', falseAlarmsPerMonth: 2 },
   });
   for (const note of notes) console.error(note);
   return model;
