@@ -8,7 +8,7 @@ import { chromium } from 'playwright-core';
 import { selfCommand } from '../agent/self-command.ts';
 import type { Status } from '../agent/status/status.ts';
 
-const SIZES = { phone: { width: 360, height: 740 }, desktop: { width: 1100, height: 760 } };
+const SIZES = { phone: { width: 360, height: 740 }, desktop: { width: 1100, height: 900 } };
 const MANUAL = ['overview-desktop-light', 'alarm-desktop-light', 'overview-phone-dark', 'buses-phone-light'];
 const { all } = parseArgs({ options: { all: { type: 'string' } } }).values;
 

@@ -139,3 +139,20 @@ test('a site of 5,000 points starts folded, and finds any point', async (context
   await shows('1 point found');
   expect(await page.locator('.points a').getAttribute('href')).toBe('#/trends?points=d49.p99');
 });
+
+test("the demo's panel cuts the link, injects a fault and repairs it", async (context) => {
+  needPrograms(context, 'chromium');
+  const demo = startPicket(['demo', '--stay']);
+  const [address] = await until(() => /(?<=page is at )\S+\//.exec(demo.stdout));
+  const { page, problems } = await openPage(`${address}#/demo`);
+  await page.getByRole('button', { name: /Inject: .* loses power/ }).click();
+  await page.getByText('faulty', { exact: true }).waitFor();
+  await page.getByRole('button', { name: 'Repair' }).click();
+  await page.getByText('healthy', { exact: true }).waitFor();
+  // The story may have cut the link before it gave way.
+  const link = page.getByRole('button', { name: 'the link' });
+  const before = await link.textContent();
+  await link.click();
+  await until(async () => (await link.textContent()) !== before);
+  expect(problems).toEqual([]);
+});

@@ -22,8 +22,9 @@ export function alarmRow(episode: Omit<Episode, 'blame'>, now: string, button?: 
       ),
       h('p', null, message),
       muted(
-        `${formatTime(raised)} · ${cleared ? 'lasted' : 'standing for'} ${formatSpan(raised, cleared ?? now)}`,
-        acknowledged && ` · acknowledged by ${acknowledged.by}`,
+        h('span', null, formatTime(raised)),
+        h('span', null, `${cleared ? 'Lasted' : 'Standing for'} ${formatSpan(raised, cleared ?? now)}`),
+        acknowledged && h('span', null, `Acknowledged by ${acknowledged.by}`),
       ),
     ),
     button,

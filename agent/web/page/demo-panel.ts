@@ -20,19 +20,13 @@ export function DemoView(): ComponentChild {
       'div',
       null,
       h('h1', null, 'Demo'),
-      data && muted(`${data.title}. The plant is simulated; the gateway is the real one.`),
+      data && muted(`The gateway is real, and its plant is simulated: ${data.title}.`),
     ),
     notice('bad', refusal ?? error),
     data &&
       h(
         'div',
         { class: 'columns' },
-        rowsCard(
-          'Break something',
-          data.faults.map(({ id, label, active }) =>
-            titledRow(label, active && badge('bad', 'active'), null, button('Inject', { fault: id }, label)),
-          ),
-        ),
         rowsCard('Plant and link', [
           titledRow(
             'Plant',
@@ -47,6 +41,12 @@ export function DemoView(): ComponentChild {
             button(data.linkUp ? 'Cut' : 'Restore', { link: !data.linkUp }, 'the link'),
           ),
         ]),
+        rowsCard(
+          'Break something',
+          data.faults.map(({ id, label, active }) =>
+            titledRow(label, active && badge('bad', 'active'), null, button('Inject', { fault: id }, label)),
+          ),
+        ),
       ),
   ];
 }

@@ -32,7 +32,7 @@ const pointLink = (
           { class: `missing ${isComputed ? 'quiet' : 'warn'}` },
           `missing: ${isComputed && quality === 'stale' ? 'not known now' : (REASONS[quality] ?? quality)}`,
         )
-      : h('b', null, state ?? formatQuantity(value, unit, 5)),
+      : h('b', null, state ?? formatQuantity(value, unit)),
   );
 
 function Device(props: DeviceCondition & { now: string; startsOpen: boolean }): ComponentChild {
