@@ -14,7 +14,7 @@ import { steamEfficiency, steamRunUp, windBlades, windIcing } from './pretrain/t
 
 const SEED = 1;
 const START = Date.UTC(2026, 0, 1);
-const HISTORY = 4 * DAY;
+const HISTORY = 8 * DAY;
 
 function pumpStationLevel(): Model {
   const every = 15 * SECOND;
@@ -24,9 +24,12 @@ function pumpStationLevel(): Model {
   const table = { columns: ['radar.level'], times, values: [levels] };
   const { model, notes } = train([{ table }], {
     kind: 'discord',
-    settings: { interval: '1m', window: '20m', falseAlarmsPerMonth: 2 },
+    settings: { interval: '1m', window: '20m', falseAlarmsPerMonth: 1 },
   });
   for (const note of notes) console.error(note);
+  // To about a millimetre, the radar's own step. Further digits would add 13 KB to every code release.
+  const [level] = model.parameters as { samples: number[] }[];
+  level.samples = level.samples.map((sample) => Number(sample.toFixed(3)));
   return model;
 }
 
