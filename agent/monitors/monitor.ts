@@ -12,9 +12,11 @@ import { Learner } from '../learning/learner.ts';
 import type { Trainer } from '../learning/trainer.ts';
 import { feedOf, type PointAddress, type PointCatalog } from '../polling/point-catalog.ts';
 import { type StateKeeper, saveDelay } from '../store/saved-states.ts';
+import type { MonitorHealth } from './monitors.ts';
 import { RecentReadings } from './recent-readings.ts';
 import { ScoreRecorder } from './score-recorder.ts';
 import type { MonitorConfig } from './section.ts';
+import { Sight } from './sight.ts';
 import type { Watcher } from './watcher.ts';
 
 const LEAST_SAVE_INTERVAL: Milliseconds = 5 * MINUTE;
@@ -52,6 +54,7 @@ export class Monitor implements Watcher {
   readonly #parts: MonitorParts;
   readonly #gate?: PointAddress;
   readonly #recent: readonly RecentReadings[];
+  readonly #sight: Sight;
   readonly #row: Float64Array;
   /** Both are absent until a model has been learnt. */
   #model?: Model;
@@ -72,6 +75,7 @@ export class Monitor implements Watcher {
     this.#gate = config.when ? parts.catalog.get(config.when) : undefined;
     this.feeds = [...new Set([...this.inputs, this.#gate].flatMap((address) => address?.feed ?? []))];
     this.#recent = this.inputs.map(() => new RecentReadings());
+    this.#sight = new Sight(this.inputs, this.#gate);
     this.#row = new Float64Array(this.inputs.length).fill(Number.NaN);
     this.#saveDue = parts.clock.steady() + LEAST_SAVE_INTERVAL;
     if (!config.isRule) this.scores = new ScoreRecorder(this.name, parts.states, parts.alarms.stands(this.name));
@@ -81,6 +85,7 @@ export class Monitor implements Watcher {
 
   /** Frames of one millisecond make one row, as they do in an export, so that a replay gives the same alarms. */
   see(frame: Frame): void {
+    this.#sight.see(frame);
     if (this.#opener && this.#opener.time !== frame.time) this.#judge();
     for (let input = 0; input < this.inputs.length; input++) {
       const { feed, index } = this.inputs[input];
@@ -95,12 +100,28 @@ export class Monitor implements Watcher {
     else this.#cancelWait ??= this.#parts.clock.at(frame.steadyTime + 1, () => this.#judge());
   }
 
-  health(): { kind: string; score?: number; threshold?: number } {
-    const { kind } = this.#config;
+  get model(): Model | undefined {
+    return this.#model;
+  }
+
+  health(): Omit<MonitorHealth, 'name' | 'state'> {
+    const { kind, learning, asset } = this.#config;
+    const { alarms, clock } = this.#parts;
     const interval = this.#model?.interval ?? 0;
     const lifetime = SCORE_INTERVALS * Math.max(interval, SECOND, ...this.inputs.map(({ every }) => every));
-    const isFresh = this.#parts.clock.steady() - this.#scoredAt <= lifetime;
-    return { kind, score: isFresh ? this.#score : undefined, threshold: this.#model?.threshold };
+    const isFresh = clock.steady() - this.#scoredAt <= lifetime;
+    const isBlind = this.#sight.isBlind(!isFresh && this.#model !== undefined && !alarms.isInMaintenance(asset));
+    const now = clock.wall(clock.steady());
+    const isMarked =
+      learning && alarms.stands(this.name) && this.#parts.stretches(this.#config).normal.some(({ to }) => to > now);
+    return {
+      kind,
+      score: isFresh && !isBlind ? this.#score : undefined,
+      threshold: this.#model?.threshold,
+      blind: isBlind || undefined,
+      canRelearn: (learning && !learning.needsLabels) || undefined,
+      markedNormal: isMarked || undefined,
+    };
   }
 
   stop(): void {

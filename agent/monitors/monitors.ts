@@ -1,6 +1,7 @@
 import type { Frame } from '../../drivers/frame.ts';
 import { InputError } from '../../foundation/errors.ts';
 import { suggest } from '../../foundation/suggestion.ts';
+import type { Model } from '../../models/model.ts';
 import type { Learner, LearningHealth } from '../learning/learner.ts';
 import { createTrainer, type Trainer } from '../learning/trainer.ts';
 import { feedOf, type PointAddress, type PointCatalog } from '../polling/point-catalog.ts';
@@ -11,6 +12,7 @@ import { WellMonitor, type WellParts } from '../wet-well/well-monitor.ts';
 import { Monitor, type MonitorParts } from './monitor.ts';
 import { type ScoreRecord, savedScores } from './score-recorder.ts';
 import type { MonitorConfig } from './section.ts';
+import { Sight } from './sight.ts';
 import { watchBlindness, watchSilence } from './silence.ts';
 import type { Watcher } from './watcher.ts';
 
@@ -21,6 +23,11 @@ export interface MonitorHealth extends LearningHealth {
   readonly state: 'learning' | 'watching' | 'in alarm';
   readonly score?: number;
   readonly threshold?: number;
+  /** It lacks the readings to judge by, whatever its `state`. Never while its machine is known to rest. */
+  readonly blind?: true;
+  readonly canRelearn?: true;
+  /** Its alarm stands, but was marked as normal. */
+  readonly markedNormal?: true;
 }
 
 /** What a reload may change. */
@@ -34,6 +41,8 @@ export interface MonitorSite {
 export interface Monitors {
   see(frame: Frame): void;
   health(): MonitorHealth[];
+  /** The model that `monitor` watches with, unless it was trained on this gateway after that time. */
+  modelAt(monitor: string, time: number): Model | undefined;
   /** The scores around the alarm that `monitor` raised at that time, if they are still kept. */
   scoresAround(monitor: string, raised: number): ScoreRecord | undefined;
   /** Starts a new baseline from now. This and the next two return a sentence for the operator, or throw an InputError. */
@@ -92,6 +101,8 @@ export function startMonitors(
   let monitors: Monitor[] = [];
   let watchers: Watcher[] = [];
   let byFeed = new Map<string, Watcher[]>();
+  /** A well can tell nothing without its level. */
+  let levelSights = new Map<WellMonitor, Sight>();
   const isWeather = (points: readonly string[]): boolean => wells.some((well) => well.excuses(points));
 
   const wantedMonitors = ({ monitors, catalog }: MonitorSite): Wanted<Monitor>[] =>
@@ -114,6 +125,7 @@ export function startMonitors(
     const wellsBefore = wells;
     rosters.wells.update(wantedWells(site), (well) => well.stop());
     wells = rosters.wells.parts;
+    levelSights = new Map(wells.map((well) => [well, levelSights.get(well) ?? new Sight([well.inputs[0]])]));
     rosters.monitors.update(wantedMonitors(site), (monitor) => monitor.stop());
     monitors = rosters.monitors.parts;
     // A gated monitor's inputs may well be missing while its machine rests.
@@ -157,6 +169,7 @@ export function startMonitors(
     },
     reload,
     see(frame) {
+      for (const sight of levelSights.values()) sight.see(frame);
       for (const watcher of byFeed.get(feedOf(frame)) ?? []) watcher.see(frame);
     },
     health: () => [
@@ -166,8 +179,19 @@ export function startMonitors(
         ...monitor.health(),
         ...monitor.learner?.health(),
       })),
-      ...wells.map((well) => well.health()),
+      ...wells.map(
+        (well): MonitorHealth => ({
+          ...well.health(),
+          blind: levelSights.get(well)?.isBlind(true) || undefined,
+          canRelearn: true,
+        }),
+      ),
     ],
+    modelAt(name, time) {
+      const monitor = monitors.find((candidate) => candidate.name === name);
+      const trained = monitor?.learner?.health().trained;
+      return trained && Date.parse(trained) > time ? undefined : monitor?.model;
+    },
     scoresAround: (name, raised) =>
       monitors.find((monitor) => monitor.name === name)?.scores?.running(raised) ??
       savedScores(parts.states, name, raised),

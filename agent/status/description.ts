@@ -4,6 +4,7 @@ import { describeSilence } from '../alarms/desk.ts';
 import { counted, titledTable } from '../cli/output.ts';
 import { printable } from '../log.ts';
 import { describeLosses } from '../store/readings/losses.ts';
+import { lingeringWords, stateWords } from './monitor-state.ts';
 import type { PointStatus, Status } from './status.ts';
 
 const MOST_POINTS_SHOWN = 60;
@@ -48,14 +49,14 @@ export function describeStatus(status: Status): string[] {
   const hints = [...Map.groupBy(hinted, ({ hint }) => hint)].map(([hint, alike]) => [
     `${alike.map(({ name }) => name).join(', ')}: ${hint}`,
   ]);
-  const monitors = status.monitors.map(({ name, kind, state, score, threshold, progress, detail }) => [
-    name,
-    kind,
-    state === 'learning' ? `learning, ${Math.floor(100 * (progress ?? 0))}%` : state,
-    typeof score === 'number' && threshold
-      ? `score ${formatQuantity(score)}, threshold ${formatQuantity(threshold)}`
+  const monitors = status.monitors.map((monitor) => [
+    monitor.name,
+    monitor.kind,
+    stateWords(monitor),
+    typeof monitor.score === 'number' && monitor.threshold
+      ? `score ${formatQuantity(monitor.score)}, threshold ${formatQuantity(monitor.threshold)}`
       : '',
-    detail ?? '',
+    [lingeringWords(monitor), monitor.detail].filter(Boolean).join('; '),
   ]);
   const uplinks = status.uplinks.map(({ name, connected, backlog, problem, usage, telemetry }) => [
     name,

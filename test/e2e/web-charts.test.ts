@@ -132,6 +132,12 @@ test(
     const { page, problems } = await openPage(`${site.url}/#/alarms/${await site.alarmOf('shape')}`);
     await page.locator('figure', { hasText: 'Anomaly score' }).getByText('In view').waitFor();
     expect(await button(page, /^(Mark as normal|Relearn|Start maintenance)/).count()).toBe(3);
+    await button(page, /^Mark as normal/).click();
+    await sees(page, 'stands until the monitor finds the readings normal');
+    await page.getByLabel('Your name').fill('Ana');
+    await page.keyboard.press('Enter');
+    await page.locator('.badge', { hasText: 'marked as normal' }).waitFor();
+    await site.once(({ monitors }) => monitors.some(({ markedNormal }) => markedNormal));
     expect(problems).toEqual([]);
 
     const empty = { points: [{ point: 'well.level', trace: { steps: [], values: [] } }], alarms: [] };
@@ -144,7 +150,7 @@ test(
     await page.goto(`${site.url}/#/alarms/${await site.alarmOf('silent:well')}`);
     await sees(page, 'well stopped giving readings');
     await sees(page, 'Bus health');
-    await sees(page, 'Now no reading');
+    await sees(page, 'Now missing: ');
     await sees(page, 'In view');
     expect(await button(page, /Mark as normal|Relearn/).count()).toBe(0);
 

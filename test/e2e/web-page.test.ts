@@ -10,7 +10,7 @@ import { needPrograms } from '../rigs/programs.ts';
 const HOSTILE = '<img src=x onerror=alert(1)>';
 
 /** A well at `level`, with an alarm above 4. `more` goes on after its device. */
-async function openSite(screen, level: number, more = '') {
+async function openSite(screen, level: number, more = '', monitors = '') {
   const well = { level };
   const plc = await serveModbusTcp(
     responderOf(new Map([[1, unitOf([{ table: 'holding', address: 0, value: () => well.level }])]])),
@@ -21,6 +21,7 @@ web: { listen: "127.0.0.1:0" }
 monitors:
   rising: { kind: limit, inputs: [well.level], above: 4, priority: low }
   spill: { kind: limit, inputs: [well.level], above: 8, priority: critical }
+${monitors}
 buses:
   plc: { type: modbus-tcp, host: 127.0.0.1, port: ${plc.port} }
   cut: { type: modbus-tcp, host: 127.0.0.1, port: ${await freePort()} }
@@ -48,7 +49,7 @@ test('on a phone, it says what is wrong, keeps text as text and takes actions', 
   };
   await shows('2 alarms standing');
   await shows('Device radar: no readings');
-  await shows('missing: no link');
+  await shows('missing: no-link');
   expect(await page.title()).toBe('✖ 2 alarms standing · ps-1');
   expect(await page.locator('.alarm h3').allTextContents()).toEqual(['spill', 'rising']);
   expect(await page.locator('.alarm').first().textContent()).toContain(HOSTILE);
@@ -94,6 +95,12 @@ test('the keyboard alone acknowledges, and a silent gateway is never shown as we
   await page.keyboard.type('Ana\n');
   await shows('acknowledged by Ana');
   expect(await focused()).toBe('Acknowledged');
+  const lines = await page.getByRole('button', { name: 'Acknowledged' }).evaluate((button) => {
+    const range = button.ownerDocument.createRange();
+    range.selectNodeContents(button);
+    return range.getClientRects().length;
+  });
+  expect(lines).toBe(1);
   well.level = 1;
   await shows('All well');
   expect(problems).toEqual([]);
@@ -125,6 +132,28 @@ test('the keyboard alone acknowledges, and a silent gateway is never shown as we
   await page.locator('dialog').getByText('did not answer').waitFor();
 });
 
+test('it shows a blind monitor, relearns and shelves', async (context) => {
+  needPrograms(context, 'chromium');
+  const dead = '  radar: { bus: cut, silentAfter: false, points: { depth: { table: holding, address: 0 } } }';
+  const monitors = `  deep: { kind: limit, inputs: [radar.depth], above: 4 }
+  drift: { model: "picket:level", inputs: [well.level] }`;
+  const { page, shows, click, problems } = await openSite(DESKTOP, 5, dead, monitors);
+  await page.locator('li', { hasText: 'deep' }).getByText('no readings').waitFor();
+  expect(await page.getByRole('button', { name: 'Relearn' }).count()).toBe(1);
+  await click('Relearn: drift');
+  await page.getByLabel('Your name').fill('Ana');
+  await page.keyboard.press('Enter');
+  await shows('drift learns a new baseline');
+
+  await page.locator('a.alarm').click();
+  await click('Shelve: rising');
+  await page.getByLabel('Reason').press('Enter');
+  await shows('Shelved by Ana until');
+  await click('End now');
+  await page.getByRole('button', { name: 'Shelve: rising' }).waitFor();
+  expect(problems).toEqual([]);
+});
+
 test('a site of 5,000 points starts folded, and finds any point', async (context) => {
   needPrograms(context, 'chromium');
   const points = Array.from({ length: 100 }, (_, index) => `p${index}: { table: holding, address: 0 }`).join(', ');
@@ -147,6 +176,7 @@ test("the demo's panel cuts the link, injects a fault and repairs it", async (co
   const { page, problems } = await openPage(`${address}#/demo`);
   await page.getByRole('button', { name: /Inject: .* loses power/ }).click();
   await page.getByText('faulty', { exact: true }).waitFor();
+  expect(await page.getByRole('button', { name: /Inject: .* loses power/ }).count()).toBe(0);
   await page.getByRole('button', { name: 'Repair' }).click();
   await page.getByText('healthy', { exact: true }).waitFor();
   // The story may have cut the link before it gave way.

@@ -5,6 +5,7 @@ import { longestPause, traceWriter } from '../../report/thinning.ts';
 import type { AlarmDetail } from '../api.ts';
 import { Refusal } from '../refusal.ts';
 import type { RouteParts } from '../route.ts';
+import { withTrainingNormals } from './normal.ts';
 import type { QueryLane } from './query-lane.ts';
 
 /** Neighbouring peaks may lie this many steps apart with no score missing between them. */
@@ -71,7 +72,7 @@ export function alarmDetails(
       inputs,
       score: scores && { trace: scoreTrace(scores, offset), threshold: scores.threshold },
       limits: limits && { above: limits.above, below: limits.below },
-      normal,
+      normal: withTrainingNormals(normal, config?.inputs ?? [], parts.flow.monitors.modelAt(monitor, raised)),
       learns: config?.learning !== undefined,
     };
   };

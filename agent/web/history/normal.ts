@@ -1,9 +1,10 @@
-import { DAY, type Milliseconds } from '../../../foundation/duration.ts';
+import { DAY, HOUR, type Milliseconds } from '../../../foundation/duration.ts';
+import type { Model } from '../../../models/model.ts';
 import { quantile } from '../../../models/statistics.ts';
 import { queryOf, selectPoints } from '../../export/selection.ts';
 import type { FrameReader } from '../../store/readings/frame-reader.ts';
-import type { StoredFrame } from '../../store/readings/stored-frame.ts';
-import type { Normal } from '../api.ts';
+import type { StoredFrame, TimeRange } from '../../store/readings/stored-frame.ts';
+import type { Episode, Normal } from '../api.ts';
 import { type Episodes, iso } from './episodes.ts';
 
 const LOOK_BACK: Milliseconds = 7 * DAY;
@@ -12,6 +13,10 @@ const MOST_SEGMENTS = 60;
 const MOST_EPISODES = 2000;
 const LEAST_READINGS = 10;
 const TAIL_SHARE = 0.01;
+/** An alarm that returns within this time is taken as the same fault, which lasted through the lull. */
+const LONGEST_LULL: Milliseconds = 6 * HOUR;
+/** Finding when a fault began costs a query, so only the latest episodes get one. */
+const MOST_ONSETS = 20;
 
 export interface NormalQuery {
   readonly monitor: string;
@@ -19,6 +24,45 @@ export interface NormalQuery {
   readonly gate?: string;
   /** When the fault began. */
   readonly before: number;
+}
+
+/** In order of time, each from when its fault began. */
+function troublesOf(episodes: Episodes, range: TimeRange): (Episode & TimeRange)[] {
+  return episodes
+    .during(range, MOST_EPISODES)
+    .toSorted((a, b) => a.raised.localeCompare(b.raised))
+    .map((episode, at, all) => {
+      const story = all.length - at <= MOST_ONSETS ? episodes.story(episode.alarm) : undefined;
+      const began = story?.events.find(({ evidence }) => evidence)?.evidence?.began;
+      const from = story && began ? Date.parse(began) + story.offset : Date.parse(episode.raised);
+      return { ...episode, from, to: episode.cleared ? Date.parse(episode.cleared) : Infinity };
+    });
+}
+
+/** Stretches each trouble over a short lull that follows it. The last lull ends at `end`. */
+const bridged = (troubles: readonly TimeRange[], end: number): TimeRange[] =>
+  troubles.map(({ from, to }, at) => {
+    const next = troubles[at + 1]?.from ?? end;
+    return { from, to: next - to < LONGEST_LULL ? Math.max(to, next) : to };
+  });
+
+/** What the model was trained on, which no later fault can have touched, in place of what is `stored`. */
+export function withTrainingNormals(
+  stored: Readonly<Record<string, Normal>>,
+  inputs: readonly string[],
+  model: Model | undefined,
+): Record<string, Normal> {
+  const normals = { ...stored };
+  // That kind fits any site, so its training says nothing of this one.
+  if (!model?.training || model.kind === 'any-level') return normals;
+  const { firstTime, lastTime } = model.training;
+  for (const [input, { low, median, high }] of model.training.normals.entries()) {
+    const seen = stored[inputs[input]];
+    const isFromElsewhere = seen && (seen.low > high || seen.high < low);
+    if (!isFromElsewhere)
+      normals[inputs[input]] = { low, typical: median, high, from: iso(firstTime), to: iso(lastTime) };
+  }
+  return normals;
 }
 
 /** Each input's 1st, 50th and 99th percentile, while its machine ran and no alarm concerned it. */
@@ -31,15 +75,16 @@ export function readNormal(reader: FrameReader, episodes: Episodes, query: Norma
     [...query.inputs, query.gate ?? ''].filter((point) => stored.has(point)),
   );
   const gate = selection.points.indexOf(query.gate ?? '');
-  const alarms = episodes.during(range, MOST_EPISODES);
+  const alarms = troublesOf(episodes, range);
   const columns = selection.points.map((point) => ({
     point,
     values: [] as number[],
     from: Infinity,
     to: -Infinity,
-    troubles: alarms
-      .filter(({ monitor, blame }) => monitor === query.monitor || blame.includes(point))
-      .map(({ raised, cleared }) => ({ from: Date.parse(raised), to: cleared ? Date.parse(cleared) : Infinity })),
+    troubles: bridged(
+      alarms.filter(({ monitor, blame }) => monitor === query.monitor || blame.includes(point)),
+      query.before,
+    ),
   }));
 
   const take = (frames: readonly StoredFrame[]): void => {

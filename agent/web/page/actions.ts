@@ -47,12 +47,15 @@ export const shelveButton = (monitor: string): ComponentChild =>
     effect: 'Its alarms are still recorded, but page nobody until the time is up.',
   });
 
-export const normalButton = ({ alarm, monitor }: { alarm: string; monitor: string }): ComponentChild =>
+export const normalButton = (
+  { alarm, monitor }: { alarm: string; monitor: string },
+  retrains: boolean,
+): ComponentChild =>
   button({
     label: 'Mark as normal',
     subject: monitor,
     request: { action: 'ack', target: alarm, normal: true },
-    effect: 'The monitor learns that these readings are healthy. Do this only if nothing was wrong.',
+    effect: `Do this only if nothing was wrong. ${retrains ? 'The monitor will be trained again, taking these readings as healthy. That waits until enough readings are stored, which can take days.' : 'It goes on the record, but this monitor keeps its model.'} A standing alarm is acknowledged, and stands until the monitor finds the readings normal.`,
   });
 
 export const relearnButton = (monitor: string): ComponentChild =>

@@ -48,6 +48,7 @@ function actions(alarm: AlarmDetail, status: Status): ComponentChildren {
   const isConfigured = status.monitors.some(({ name }) => name === monitor);
   const isDead = status.devices.some(({ name }) => monitor === `silent:${name}`);
   const learns = alarm.learns && isConfigured;
+  const canRelearn = status.monitors.some((other) => other.name === monitor && other.canRelearn);
   const shelf = status.silences.find(({ kind, target }) => kind === 'shelf' && target === monitor);
   const work = status.silences.find(({ kind, target }) => kind === 'maintenance' && (!target || target === asset));
   const inForce = (words: string, end: ComponentChild): ComponentChild =>
@@ -58,9 +59,9 @@ function actions(alarm: AlarmDetail, status: Status): ComponentChildren {
       { class: 'buttons' },
       !cleared && acknowledgeButton(alarm),
       !shelf && (isConfigured || isDead || !cleared) && shelveButton(monitor),
-      learns && !events.some(({ type }) => type === 'alarm.normal') && normalButton(alarm),
+      learns && !events.some(({ type }) => type === 'alarm.normal') && normalButton(alarm, canRelearn),
       !work && (learns || isDead) && maintenanceButton(asset),
-      learns && relearnButton(monitor),
+      canRelearn && relearnButton(monitor),
       isDead && h('a', { class: 'button', href: '#/buses' }, 'Bus health'),
     ),
     shelf && inForce(`Shelved by ${shelf.by} until ${formatTime(shelf.to)}.`, endButton('shelve', monitor)),
@@ -76,6 +77,7 @@ function summary(alarm: AlarmDetail, status: Status): ComponentChild {
   const { priority, message, raised, cleared, held, acknowledged, evidence, events } = alarm;
   const { fault, origin, began, score, threshold } = evidence ?? {};
   const group = held === 'grouped' && events.findLast((event) => event.group)?.group;
+  const isMarked = events.some(({ type }) => type === 'alarm.normal');
   const isScored = alarm.learns && score != null && threshold != null;
   return h(
     'section',
@@ -85,10 +87,14 @@ function summary(alarm: AlarmDetail, status: Status): ComponentChild {
       { class: 'buttons' },
       cleared ? badge('good', 'cleared') : badge('bad', 'standing'),
       badge(cleared ? 'quiet' : priorityTone(priority), `${priority} priority`),
+      isMarked && badge('info', 'marked as normal'),
       held && badge('quiet', HOLD_WORDS[held]),
       group && h('a', { href: alarmLink(group) }, 'See that alarm'),
     ),
     h('p', { class: 'what-happened' }, message),
+    isMarked &&
+      !cleared &&
+      notice('info', 'It stands until the monitor finds the readings normal. Shelve it meanwhile if need be.'),
     facts({
       Began: began && formatTime(evidenceTime(alarm, began)),
       Raised: formatTime(raised),

@@ -5,7 +5,7 @@ import type { Span, Trace } from '../../charts/chart-data.ts';
 import { type ChartContent, needsLogarithms, type TimeChart, timeChart } from '../../charts/time-chart.ts';
 import type { PointStatus } from '../../status/status.ts';
 import type { Episode } from '../api.ts';
-import { alarmLink, formatTime } from './format.ts';
+import { alarmLink, formatTime, missingWords } from './format.ts';
 import { icon } from './parts.ts';
 
 export interface FigureProps extends Omit<ChartContent, 'bands' | 'trace'> {
@@ -28,7 +28,7 @@ export interface FigureProps extends Omit<ChartContent, 'bands' | 'trace'> {
 const NO_TRACE: Trace = { steps: [], values: [] };
 
 export const presentWords = ({ value, state, unit, quality }: PointStatus): string =>
-  value === null ? `no reading (${quality})` : (state ?? formatQuantity(value, unit));
+  value === null ? missingWords(quality) : (state ?? formatQuantity(value, unit));
 
 /** The least and greatest reading within a span, if it has any. */
 export function extremes({ steps, values }: Trace, { from, to }: Span): [number, number] | undefined {

@@ -44,7 +44,7 @@ export function DemoView(): ComponentChild {
         rowsCard(
           'Break something',
           data.faults.map(({ id, label, active }) =>
-            titledRow(label, active && badge('bad', 'active'), null, button('Inject', { fault: id }, label)),
+            titledRow(label, active && badge('bad', 'active'), null, !active && button('Inject', { fault: id }, label)),
           ),
         ),
       ),

@@ -1,9 +1,8 @@
 import { type ComponentChild, h } from 'preact';
 import { useState } from 'preact/hooks';
-import type { QualityName } from '../../../drivers/frame.ts';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { PointStatus } from '../../status/status.ts';
-import { counted, formatSpan, trendsLink } from './format.ts';
+import { counted, formatSpan, missingWords, trendsLink } from './format.ts';
 import { badge, card, muted, notice, type ViewProps } from './parts.ts';
 import { type DeviceCondition, deviceConditions, worstFirst } from './verdict.ts';
 
@@ -11,11 +10,6 @@ import { type DeviceCondition, deviceConditions, worstFirst } from './verdict.ts
 const FEW_POINTS = 40;
 const FEW_COMPUTED = 6;
 const MOST_FOUND = 200;
-const REASONS: Partial<Record<QualityName, string>> = {
-  timeout: 'no answer',
-  'no-link': 'no link',
-  'bad-reply': 'damaged reply',
-};
 
 const pointLink = (
   { point, value, unit, state, quality }: PointStatus,
@@ -27,11 +21,7 @@ const pointLink = (
     { key: point, href: trendsLink([point]) },
     h('span', null, label),
     value === null
-      ? h(
-          'span',
-          { class: `missing ${isComputed ? 'quiet' : 'warn'}` },
-          `missing: ${isComputed && quality === 'stale' ? 'not known now' : (REASONS[quality] ?? quality)}`,
-        )
+      ? h('span', { class: `missing ${isComputed ? 'quiet' : 'warn'}` }, missingWords(quality))
       : h('b', null, state ?? formatQuantity(value, unit)),
   );
 

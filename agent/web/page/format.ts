@@ -1,3 +1,5 @@
+import type { QualityName } from '../../../drivers/frame.ts';
+
 /** Milliseconds since 1970, or ISO 8601. */
 export type Instant = number | string;
 
@@ -32,3 +34,6 @@ export const formatBytes = (bytes: number): string =>
 export const alarmLink = (alarm: string): string => `#/alarms/${encodeURIComponent(alarm)}`;
 export const trendsLink = (points: readonly string[]): string =>
   `#/trends?${new URLSearchParams({ points: points.join(',') })}`;
+
+/** The reason is the word that `picket status`, the API and exports use. */
+export const missingWords = (quality: QualityName): string => `missing: ${quality}`;

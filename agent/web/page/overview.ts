@@ -1,6 +1,7 @@
 import { type ComponentChild, h } from 'preact';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { StandingAlarm } from '../../alarms/event.ts';
+import { lingeringWords, stateWords } from '../../status/monitor-state.ts';
 import type { Status } from '../../status/status.ts';
 import { acknowledgeButton, endButton, maintenanceButton, relearnButton } from './actions.ts';
 import { alarmRow } from './alarm-list.ts';
@@ -21,7 +22,7 @@ function silenceRow({ kind, target, by, reason, to }: Status['silences'][number]
 }
 
 function monitorRow(monitor: Status['monitors'][number]): ComponentChild {
-  const { name, kind, state, score, threshold, progress = 0, detail } = monitor;
+  const { name, kind, state, score, threshold, progress = 0, detail, blind, canRelearn } = monitor;
   const isLearning = state === 'learning';
   const scoring =
     typeof score === 'number' &&
@@ -29,12 +30,12 @@ function monitorRow(monitor: Status['monitors'][number]): ComponentChild {
     `score ${formatQuantity(score, '', 3)}, threshold ${formatQuantity(threshold, '', 3)}`;
   return titledRow(
     name,
-    badge(STATE_TONES[state], isLearning ? `learning, ${Math.floor(100 * progress)}%` : state),
+    badge(blind && state !== 'in alarm' ? 'warn' : STATE_TONES[state], stateWords(monitor)),
     [
       isLearning && h('progress', { value: progress, 'aria-label': `${name} learning` }),
-      muted([kind, scoring, detail].filter(Boolean).join(' · ')),
+      muted([kind, scoring, lingeringWords(monitor), detail].filter(Boolean).join(' · ')),
     ],
-    (monitor.trained || detail || isLearning) && relearnButton(name),
+    canRelearn && relearnButton(name),
   );
 }
 

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { openAlarmDesk } from '../../../agent/alarms/desk.ts';
 import { loadConfig } from '../../../agent/config/config.ts';
 import { startMonitors } from '../../../agent/monitors/monitors.ts';
+import { lingeringWords, stateWords } from '../../../agent/status/monitor-state.ts';
 import { openStore } from '../../../agent/store/store.ts';
 import { encodeModel } from '../../../models/model-file.ts';
 import { train } from '../../../models/pipeline/train.ts';
@@ -31,6 +32,7 @@ function site(text = SITE, files = {}) {
   let monitors = null;
   return {
     events,
+    health: () => monitors.health(),
     story: () => events.map(({ type, monitor }) => `${type} ${monitor}`),
     async start(configs = config.monitors) {
       store = await openStore(config.gateway, quietLog);
@@ -164,4 +166,29 @@ test('a limit alarm is raised in its own right while a precritical-cuts alarm st
   feed(10, 4.5, faulty[0][320]);
   await stop();
   expect(story()).toEqual(['alarm.raised trip', 'alarm.raised high']);
+});
+
+test('a monitor without readings says so, unless its machine is known to rest', async () => {
+  const { start, feed, stop, health } = site(
+    `${SITE}  gated: { kind: limit, inputs: [radar.level], above: 9, when: radar.temp }\n`,
+  );
+  const after = (...readings) => {
+    feed(...readings);
+    return health().map(stateWords);
+  };
+  await start();
+  feed(60, 1, 1);
+  expect(after(1, 'invalid', 1)).toEqual(['watching', 'watching']);
+  expect(after(60, 'invalid', 1)).toEqual(['no readings', 'no readings']);
+  expect(health()[0]).toMatchObject({ state: 'watching', blind: true, canRelearn: undefined });
+  expect(after(60, 'invalid', 0)).toEqual(['no readings', 'watching']);
+  expect(after(60, 'timeout', 'timeout')).toEqual(['no readings', 'no readings']);
+  expect(after(60, 5, 1)).toEqual(['in alarm', 'watching']);
+  expect(after(60, 'invalid', 1)[0]).toBe('in alarm, no readings');
+  await stop();
+});
+
+test('an alarm that stands below its threshold says why', () => {
+  expect(lingeringWords({ state: 'in alarm', score: 4.3, threshold: 5 })).toMatch(/^clears once/);
+  expect(lingeringWords({ state: 'in alarm', score: 6, threshold: 5 })).toBeUndefined();
 });

@@ -51,7 +51,9 @@ test('labels are escaped, times are in seconds, and what is missing is absent', 
 });
 
 test('every metric is documented', () => {
-  const names = [...body.matchAll(/^# TYPE (?:picket_(?:point|device|monitor|alarms|uplink|store)|picket|process)_(\S+)/gm)];
+  const names = [
+    ...body.matchAll(/^# TYPE (?:picket_(?:point|device|monitor|alarms|uplink|store)|picket|process)_(\S+)/gm),
+  ];
   expect(names.length).toBeGreaterThan(30);
   expect(names.map(([, name]) => name).filter((name) => !doc.includes(`${name}\``))).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Episodes } from '../../../../agent/web/history/episodes.ts';
+import { withTrainingNormals } from '../../../../agent/web/history/normal.ts';
 import { QUERIES } from '../../../../agent/web/history/queries.ts';
 import { DAY, HOUR, SECOND } from '../../../../foundation/duration.ts';
 import { iso, storedSite, T } from './site.ts';
@@ -77,6 +78,22 @@ test('normal leaves out earlier alarms, the time at rest and the fault itself', 
     before: T + 5 * HOUR,
   });
   expect(normal).toEqual({
-    'pump.flow': { low: 10, typical: 12, high: 14, from: iso(T), to: iso(T + 5 * HOUR - SECOND) },
+    'pump.flow': { low: 10, typical: 12, high: 14, from: iso(T), to: iso(T + 3 * HOUR - SECOND) },
   });
+});
+
+test('normal leaves out the onset of an earlier alarm, and the lull before its fault alarmed again', () => {
+  const site = storedSite();
+  site.poll(0, 6 * HOUR, 10 * SECOND, (time) => [time < 2 * HOUR ? 10 : 80, 1]);
+  episode(site, 'a', 3 * HOUR, 4 * HOUR, { evidence: { blame: ['pump.flow'], began: iso(T + 2 * HOUR) } });
+  const normal = QUERIES.normal(site.reader, { monitor: 'wear', inputs: ['pump.flow'], before: T + 5 * HOUR });
+  expect(normal['pump.flow']).toMatchObject({ low: 10, high: 10 });
+});
+
+test("a model's own normals come first, unless they are of another site", () => {
+  const stored = { a: { low: 1, high: 2.5 }, b: { low: 30, high: 40 } };
+  const trained = { low: 1, median: 1.5, high: 2 };
+  const model = { kind: 'auto', training: { firstTime: T, lastTime: T + DAY, normals: [trained, trained] } };
+  expect(withTrainingNormals(stored, ['a', 'b'], model)).toMatchObject({ a: { high: 2, typical: 1.5 }, b: stored.b });
+  expect(withTrainingNormals(stored, ['a', 'b'], { ...model, kind: 'any-level' })).toEqual(stored);
 });

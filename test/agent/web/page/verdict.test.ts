@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatBytes } from '../../agent/web/page/format.ts';
-import { verdictOf } from '../../agent/web/page/verdict.ts';
+import { formatBytes } from '../../../../agent/web/page/format.ts';
+import { verdictOf } from '../../../../agent/web/page/verdict.ts';
 
 const point = (name, value) => ({ point: name, value });
 const alarm = (priority) => ({ priority, since: '2027-01-01T00:00:00Z' });
