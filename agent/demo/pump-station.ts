@@ -49,7 +49,8 @@ devices:
       level: { table: input, address: 0, type: float32, unit: m }
       float: { table: input, address: 2, bit: 0 }
 monitors:
-  level-shape: { model: ${MODEL}, inputs: [radar.level] }
+  # The vote outlasts the sound cycle of pump 2 between two of a blocked pump 1, so that one fault is one alarm.
+  level-shape: { model: ${MODEL}, inputs: [radar.level], vote: 30m, tau: 0.05 }
   well:
     kind: wet-well
     level: radar.level

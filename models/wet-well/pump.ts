@@ -80,6 +80,11 @@ export class Pump {
     } else if (starts <= 0.6 * mostStarts && mayClear) this.#verdicts.clear(condition, count);
   }
 
+  /** What it moves when nothing is wrong with it. NaN until it has been measured. */
+  get soundFlow(): number {
+    return this.baseline || Math.max(this.flow || 0, ...this.memory.baseline) || Number.NaN;
+  }
+
   /** What it can be relied on to move. */
   get leastFlow(): number {
     if (this.idleRuns.size > 0) return 0;

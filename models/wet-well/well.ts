@@ -22,6 +22,8 @@ const TREND_SPAN = { least: 45 * SECOND, most: 3 * MINUTE };
 const IDLE_SHARE = 0.15;
 /** Pumps that share a main each give at least this much of their own flow. */
 const PARALLEL_SHARE = 0.8;
+/** The inflow of a rest says nothing of the weather after this long. */
+const REST_TELLS_FOR = HOUR;
 const FULL_SPEED = 0.97;
 
 export const blankMemory = (): WellMemory => ({
@@ -56,6 +58,7 @@ export class Well {
   /** The present run began from rest, and its opening flow is still to be taken. */
   #isOpening = false;
   #trustedAt = -Infinity;
+  #isLevelMissing = false;
   #judgedAt = -Infinity;
   #inflow = { flow: Number.NaN, time: -Infinity };
 
@@ -78,6 +81,7 @@ export class Well {
 
   /** Inputs are numbered: the level in its own unit, the run states, any speeds, then any float. */
   see(time: number, input: number, value: number): void {
+    if (input === 0) this.#isLevelMissing = !Number.isFinite(value);
     if (!Number.isFinite(value)) return;
     if (input === 0) this.#seeLevel(time, value * this.#station.unit.metres);
     else if (input <= this.pumps.length) {
@@ -92,13 +96,13 @@ export class Well {
   /** The values of `pointsOf`, NaN where they cannot be known. */
   read(time: number): number[] {
     const when = (isKnown: boolean, value: number): number => (isKnown ? Math.round(10 * value) / 10 : Number.NaN);
-    const isTrusted = this.#isTrusted(time);
+    const isTrusted = this.#isTrusted(time) && !this.#isLevelMissing;
     const isStorm = this.weather.isStorm(time);
     return [
       when(isTrusted && time - this.#inflow.time <= (isStorm ? 5 : 20) * MINUTE, this.#inflow.flow * LITRES),
       when(isTrusted, this.#overflow.timeLeft / MINUTE),
       when(isTrusted, this.memory.spill ? 1 : 0),
-      when(isTrusted || isStorm, isStorm ? 1 : 0),
+      when(isTrusted, isStorm ? 1 : 0),
       ...this.pumps.flatMap((pump) => {
         const isFresh = time - pump.measuredAt <= DAY && !this.#verdicts.stands(`draw-down:${pump.name}`);
         return [
@@ -195,7 +199,8 @@ export class Well {
   #judgeInflow(time: number, { rise, error }: Line, effort: Situation['effort']): void {
     const { running, from } = this.#phase;
     const pumpFlow = Math.max(0, ...this.pumps.map(({ baseline, flow }) => baseline || flow || 0)) || Number.NaN;
-    const limit = this.weather.limit(pumpFlow);
+    // NaN until every pump is measured, because the first to be may be a blocked one.
+    const limit = this.weather.limit(Math.max(...this.pumps.map(({ soundFlow }) => soundFlow)));
     const leastRise = rise - 3 * error;
     if (running === 0) {
       const hasSettled = time - from >= DRAIN_BACK + TREND_SPAN.most;
@@ -204,7 +209,8 @@ export class Well {
       if (this.#spells.rain.length(time, hasSettled && leastRise > limit) >= MINUTE / 2) this.weather.noteRain(time);
       return;
     }
-    const restRise = this.#cycles.lastRest?.rise ?? Number.NaN;
+    const rest = this.#cycles.lastRest;
+    const restRise = rest?.rise ?? Number.NaN;
     const margin = IDLE_SHARE * (pumpFlow || 2 * restRise);
     const busy = this.pumps.filter((_, pump) => running & (1 << pump));
     const lone: Pump | undefined = this.pumps[lonePump(running)];
@@ -217,10 +223,16 @@ export class Well {
       const isTelling = time - from < 5 * MINUTE && rise < restRise + margin && !isStorm;
       lone.open(isTelling ? restRise - rise : Number.NaN, !isIdle);
     }
-    const outflow = isIdle ? 0 : (lone ? 1 : PARALLEL_SHARE) * busy.reduce((sum, pump) => sum + pump.leastFlow, 0);
+    const flows = busy.map(({ leastFlow }) => leastFlow);
+    const outflow = flows.reduce((sum, flow) => sum + flow, 0);
     const isLosing = leastRise > 0 || this.memory.spill !== undefined;
-    const isOverwhelmed = effort === 'all' && !lone && !isIdle && isLosing;
-    const rainFor = this.#spells.rain.length(time, (!isIdle && leastRise + outflow > limit) || isOverwhelmed);
+    const isOverwhelmed = effort === 'all' && !lone && isLosing;
+    // A pump that fails in mid-run looks just like rain, so only a rise that was seen can begin a storm.
+    const restedWet = rest !== undefined && time - rest.time <= REST_TELLS_FOR && rest.rise - 3 * rest.error > limit;
+    const staysWet = restedWet && leastRise + (lone ? 1 : PARALLEL_SHARE) * outflow > limit;
+    // A storm goes on while it would be one even if the best running pump moved nothing.
+    const goesOn = isStorm && (isOverwhelmed || leastRise + PARALLEL_SHARE * (outflow - Math.max(...flows)) > limit);
+    const rainFor = this.#spells.rain.length(time, leastRise > limit || (!isIdle && (staysWet || goesOn)));
     if (rainFor >= (isStorm ? 0 : TREND_SPAN.most + MINUTE)) this.weather.noteRain(time);
 
     const idleFor = this.#spells.idle.length(time, isIdle && !isStorm);

@@ -67,7 +67,8 @@ function gateway(saved = new Map()) {
       );
     }
   }
-  return { plant, run, latest, events, monitors, alarms, standing, saved };
+  const lose = () => onFrame(frameOf('plc', ['distance', 'p1', 'p2'], time, ['timeout', 'timeout', 'timeout']));
+  return { plant, run, lose, latest, events, monitors, alarms, standing, saved };
 }
 
 test('a well reads derived points, and derived points read it', () => {
@@ -75,6 +76,19 @@ test('a well reads derived points, and derived points read it', () => {
   run(4);
   expect(latest['derived.hourly'] / (3600 * plant.inflow)).toBeCloseTo(1, 0.5);
   expect(latest['well.p1-capacity']).toBeNaN();
+});
+
+test.each([0, 1])('with storm at %i, it and spilling go missing at the first poll without a level', (storm) => {
+  const { run, lose, latest, plant } = gateway();
+  run(4);
+  if (storm) plant.faults.add('storm');
+  run(1);
+  const flags = () => [latest['well.spilling'], latest['well.storm']];
+  expect(flags()).toEqual([0, storm]);
+  lose();
+  expect(flags()).toEqual([Number.NaN, Number.NaN]);
+  run(0.01);
+  expect(flags()).toEqual([0, storm]);
 });
 
 test('a baseline outlasts a restart, until relearn', () => {
