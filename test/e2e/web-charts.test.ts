@@ -132,12 +132,6 @@ test(
     const { page, problems } = await openPage(`${site.url}/#/alarms/${await site.alarmOf('shape')}`);
     await page.locator('figure', { hasText: 'Anomaly score' }).getByText('In view').waitFor();
     expect(await button(page, /^(Mark as normal|Relearn|Start maintenance)/).count()).toBe(3);
-    await button(page, /^Mark as normal/).click();
-    await sees(page, 'stands until the monitor finds the readings normal');
-    await page.getByLabel('Your name').fill('Ana');
-    await page.keyboard.press('Enter');
-    await page.locator('.badge', { hasText: 'marked as normal' }).waitFor();
-    await site.once(({ monitors }) => monitors.some(({ markedNormal }) => markedNormal));
     expect(problems).toEqual([]);
 
     const empty = { points: [{ point: 'well.level', trace: { steps: [], values: [] } }], alarms: [] };
@@ -145,6 +139,13 @@ test(
     await sees(page, 'the ones that the alarm carries');
     await page.locator('figure', { hasText: 'well.level' }).getByText('In view').waitFor();
     await page.unrouteAll();
+
+    await button(page, /^Mark as normal/).click();
+    await page.locator('dialog').getByText('stands until the monitor finds the readings normal').waitFor();
+    await page.getByLabel('Your name').fill('Ana');
+    await page.keyboard.press('Enter');
+    await site.once(({ monitors }) => monitors.some(({ markedNormal }) => markedNormal));
+    await page.locator('.badge', { hasText: 'marked as normal' }).waitFor();
 
     await site.device.close();
     await page.goto(`${site.url}/#/alarms/${await site.alarmOf('silent:well')}`);
