@@ -25,7 +25,10 @@ export const USUAL_TURNAROUND: Milliseconds = 5;
  */
 export function planReads(points: readonly ModbusPoint[], limits: ReadLimits = {}): PlannedRead[] {
   const { maxRegisters, maxBits, maxGap, spareBytes = 0 } = limits;
-  const inOrder = [...points.entries()].sort(([, a], [, b]) => a.table.localeCompare(b.table) || a.address - b.address);
+  // Not localeCompare, which would bring 2 MiB of collation tables into every agent.
+  const inOrder = [...points.entries()].sort(([, a], [, b]) =>
+    a.table === b.table ? a.address - b.address : a.table < b.table ? -1 : 1,
+  );
   const reads: { table: Span['table']; address: number; count: number; points: number[] }[] = [];
   for (const [index, point] of inOrder) {
     const { table, address } = point;
