@@ -2,17 +2,27 @@ import { once } from 'node:events';
 
 const CHUNK_CHARACTERS = 65_536;
 
-/** Writes lines to stdout no faster than its reader takes them, so any number fits in bounded memory. */
-export async function printLines(lines: Iterable<string>): Promise<void> {
+export function* inChunks(lines: Iterable<string>): Generator<string> {
   let chunk = '';
   for (const line of lines) {
     chunk += `${line}\n`;
     if (chunk.length < CHUNK_CHARACTERS) continue;
-    if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+    yield chunk;
     chunk = '';
   }
-  process.stdout.write(chunk);
+  yield chunk;
 }
+
+/** Writes to stdout no faster than its reader takes it, so any amount fits in bounded memory. */
+export async function printChunks(chunks: Iterable<string | Buffer>): Promise<void> {
+  let hasRoom = true;
+  for (const chunk of chunks) {
+    if (!hasRoom) await once(process.stdout, 'drain');
+    hasRoom = process.stdout.write(chunk);
+  }
+}
+
+export const printLines = (lines: Iterable<string>): Promise<void> => printChunks(inChunks(lines));
 
 /** Pads cells into columns. */
 export function alignColumns(rows: readonly (readonly string[])[], indent = ''): string[] {

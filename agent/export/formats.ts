@@ -1,64 +1,102 @@
 import { QUALITY_NAMES, Quality } from '../../drivers/frame.ts';
-import type { StoredFrame } from '../store/readings/stored-frame.ts';
+import type { Layout, StoredFrame } from '../store/readings/stored-frame.ts';
 import type { Summary } from '../store/readings/summary-codec.ts';
-import type { Selection } from './selection.ts';
+import type { Pick, Selection } from './selection.ts';
+import { TextBytes } from './text-bytes.ts';
 
 const STATISTICS = ['min', 'mean', 'max'] as const;
+const [COMMA, LINE_END] = Buffer.from(',\n');
 
 /** Devices that answered in the same millisecond share a row. Names need no quoting, and cannot be formulas. */
-export function* csvLines(
+export function* csvChunks(
   frames: Iterable<StoredFrame>,
   { points, picks }: Selection,
   marksEstimates = false,
-): Generator<string> {
+): Generator<Buffer> {
   const columns = marksEstimates ? [...points, ...points.map((point) => `${point}.estimated`)] : points;
-  yield ['time', ...columns].join(',');
-  const commas = ','.repeat(columns.length);
-  const cells = new Float64Array(columns.length);
-  // Most cells of a row belong to other devices, so only the filled ones are visited.
-  const filled = new Set<number>();
-  const takeRow = (time: number): string => {
-    let line = new Date(time).toISOString();
+  const text = new TextBytes();
+  text.add(Buffer.from(`${['time', ...columns].join(',')}\n`));
+  const cells = new Float64Array(columns.length).fill(NaN);
+  // Most cells of a row belong to other devices, so only the span of the filled ones is visited.
+  const span = { first: columns.length, last: -1 };
+  const put = (column: number, value: number): void => {
+    cells[column] = value;
+    if (column < span.first) span.first = column;
+    if (column > span.last) span.last = column;
+  };
+  const putFrame = ({ layout, values, quality }: StoredFrame): void => {
+    for (const { index, column } of picks.get(layout) ?? []) {
+      if (Number.isNaN(values[index])) continue;
+      put(column, values[index]);
+      if (marksEstimates) put(points.length + column, Number(quality[index] === Quality.estimated));
+    }
+  };
+  const endRow = (time: number): void => {
+    text.time(time);
     let written = 0;
-    for (const column of Int32Array.from(filled).sort()) {
-      line += commas.slice(written, column + 1) + cells[column];
+    for (let column = span.first; column <= span.last; column++) {
+      if (Number.isNaN(cells[column])) continue;
+      text.repeat(COMMA, column + 1 - written);
+      text.number(cells[column]);
+      cells[column] = NaN;
       written = column + 1;
     }
-    filled.clear();
-    return line + commas.slice(written);
+    text.repeat(COMMA, columns.length - written);
+    text.repeat(LINE_END);
+    span.first = columns.length;
+    span.last = -1;
   };
   let time: number | undefined;
   for (const frame of frames) {
-    if (time !== undefined && frame.time !== time) yield takeRow(time);
+    if (time !== undefined && frame.time !== time) endRow(time);
     time = frame.time;
-    for (const { index, column } of picks.get(frame.layout) ?? []) {
-      if (Number.isNaN(frame.values[index])) continue;
-      cells[column] = frame.values[index];
-      filled.add(column);
-      if (!marksEstimates) continue;
-      cells[points.length + column] = Number(frame.quality[index] === Quality.estimated);
-      filled.add(points.length + column);
-    }
+    putFrame(frame);
+    if (text.isFull) yield text.take();
   }
-  if (time !== undefined) yield takeRow(time);
+  if (time !== undefined) endRow(time);
+  yield text.take();
 }
 
-export function* jsonLines(frames: Iterable<StoredFrame>, { picks }: Selection): Generator<string> {
-  const keys = new Map(
-    [...picks.keys()].map((layout) => [layout, layout.points.map(({ name }) => `${JSON.stringify(name)}:`)]),
-  );
-  for (const { time, layout, values, quality, unsynchronised } of frames) {
-    const layoutKeys = keys.get(layout) ?? [];
-    let valueText = '';
-    let qualityText = '';
-    for (const { index } of picks.get(layout) ?? []) {
-      const key = valueText ? `,${layoutKeys[index]}` : layoutKeys[index];
-      valueText += key + (Number.isNaN(values[index]) ? 'null' : values[index]);
-      qualityText += `${key}"${QUALITY_NAMES[quality[index]]}"`;
+/** Writes the lines of one layout. All that is the same in each is encoded once. */
+function jsonWriter({ device, points }: Layout, picks: readonly Pick[], text: TextBytes): (frame: StoredFrame) => void {
+  const [start, values, nothing, qualities, end, unsynchronisedEnd] = [
+    '{"time":"',
+    `","device":${JSON.stringify(device)},"values":{`,
+    'null',
+    '},"quality":{',
+    '}}\n',
+    '},"clock":"unsynchronised"}\n',
+  ].map((part) => Buffer.from(part));
+  const entries = picks.map(({ index }, place) => {
+    const key = `${place > 0 ? ',' : ''}${JSON.stringify(points[index].name)}:`;
+    return { index, key: Buffer.from(key), byQuality: QUALITY_NAMES.map((name) => Buffer.from(`${key}"${name}"`)) };
+  });
+  return (frame) => {
+    text.add(start);
+    text.time(frame.time);
+    text.add(values);
+    for (const { index, key } of entries) {
+      text.add(key);
+      if (Number.isNaN(frame.values[index])) text.add(nothing);
+      else text.number(frame.values[index]);
     }
-    const head = `"time":"${new Date(time).toISOString()}","device":${JSON.stringify(layout.device)}`;
-    yield `{${head},"values":{${valueText}},"quality":{${qualityText}}${unsynchronised ? ',"clock":"unsynchronised"' : ''}}`;
+    text.add(qualities);
+    for (const { index, byQuality } of entries) text.add(byQuality[frame.quality[index]]);
+    text.add(frame.unsynchronised ? unsynchronisedEnd : end);
+  };
+}
+
+export function* jsonChunks(frames: Iterable<StoredFrame>, { picks }: Selection): Generator<Buffer> {
+  const text = new TextBytes();
+  const writers = new Map<Layout, (frame: StoredFrame) => void>();
+  for (const frame of frames) {
+    const { layout } = frame;
+    const write = writers.get(layout) ?? jsonWriter(layout, picks.get(layout) ?? [], text);
+    writers.set(layout, write);
+    write(frame);
+    if (text.isFull) yield text.take();
   }
+  yield text.take();
 }
 
 export function* csvSummaryLines(rows: Iterable<Summary>, { points }: Selection): Generator<string> {

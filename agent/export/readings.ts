@@ -1,11 +1,11 @@
 import { parseDuration } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
-import { counted } from '../cli/output.ts';
+import { counted, inChunks } from '../cli/output.ts';
 import { openForReading } from '../store/database.ts';
 import { FrameReader } from '../store/readings/frame-reader.ts';
 import { readHistory, summarisedUntil } from '../store/readings/history.ts';
 import { eventBodies } from './events.ts';
-import { csvLines, csvSummaryLines, jsonLines, jsonSummaryLines } from './formats.ts';
+import { csvChunks, csvSummaryLines, jsonChunks, jsonSummaryLines } from './formats.ts';
 import { poolByPeriod } from './periods.ts';
 import { repairedFrames } from './repaired-frames.ts';
 import { queryOf, selectPoints } from './selection.ts';
@@ -26,12 +26,12 @@ export function readPeriod(typed: string): number {
   return period;
 }
 
-/** `note` is told what the lines themselves cannot show. */
-export function* readingLines(
+/** The export, in chunks of whole lines. `note` is told what the lines themselves cannot show. */
+export function* readingChunks(
   dataDir: string,
   options: ExportOptions,
   note: (text: string) => void,
-): Generator<string> {
+): Generator<string | Buffer> {
   const range = readTimeRange(options, Date.now());
   const period = options.summary === undefined ? undefined : readPeriod(options.summary);
   if (period && options.repair)
@@ -44,7 +44,7 @@ export function* readingLines(
 
   if (period) {
     const rows = poolByPeriod(reader ? readHistory(reader, query, period) : [], selection, period);
-    yield* (isCsv ? csvSummaryLines : jsonSummaryLines)(rows, selection);
+    yield* inChunks((isCsv ? csvSummaryLines : jsonSummaryLines)(rows, selection));
   } else {
     let unsynchronised = 0;
     const events = database ? eventBodies(database).map((body) => JSON.parse(body)) : [];
@@ -53,7 +53,7 @@ export function* readingLines(
       unsynchronised += Number(frame.unsynchronised);
       return frame;
     });
-    yield* isCsv ? csvLines(frames ?? [], selection, options.repair) : jsonLines(frames ?? [], selection);
+    yield* isCsv ? csvChunks(frames ?? [], selection, options.repair) : jsonChunks(frames ?? [], selection);
     if (unsynchronised > 0)
       note(`The clock was not synchronised for ${counted(unsynchronised, 'frame')}; --format jsonl marks them.`);
     const until = reader && summarisedUntil(reader, range);

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { ExportOptions } from '../../export/readings.ts';
 import { type ConfigOption, configOption } from '../config-option.ts';
-import { printLines } from '../output.ts';
+import { printChunks } from '../output.ts';
 
 export function addExport(program: Command): void {
   program
@@ -20,7 +20,7 @@ export function addExport(program: Command): void {
     .option('--repair', 'fill faulty and missing stretches with estimates, each marked as one')
     .action(async (options: ConfigOption & ExportOptions) => {
       const { loadGateway } = await import('../../config/gateway.ts');
-      const { readingLines } = await import('../../export/readings.ts');
-      await printLines(readingLines(loadGateway(options.config).dataDir, options, console.error));
+      const { readingChunks } = await import('../../export/readings.ts');
+      await printChunks(readingChunks(loadGateway(options.config).dataDir, options, console.error));
     });
 }

@@ -28,11 +28,12 @@ export async function serveQueries(dataDir: string): Promise<void> {
 }
 
 export async function printCsv(dataDir: string, options: Omit<ExportOptions, 'format'>): Promise<void> {
-  const [{ inChunks }, { readingLines }] = await Promise.all([
-    import('../../export/packed.ts'),
-    import('../../export/readings.ts'),
-  ]);
-  await pipeline(inChunks(readingLines(dataDir, { ...options, format: 'csv' }, () => {})), process.stdout, {
-    end: false,
-  });
+  const { readingChunks } = await import('../../export/readings.ts');
+  await pipeline(
+    readingChunks(dataDir, { ...options, format: 'csv' }, () => {}),
+    process.stdout,
+    {
+      end: false,
+    },
+  );
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { readingLines } from '../../../agent/export/readings.ts';
 import { openStore } from '../../../agent/store/store.ts';
 import { frameOf, quietLog } from '../../rigs/agent-parts.ts';
+import { exportedLines } from '../../rigs/exported-lines.ts';
 import { scratchFolder } from '../../rigs/picket.ts';
 
 const T = Date.parse('2027-01-02T09:00:00Z');
@@ -13,7 +13,7 @@ async function stored(frames) {
   const store = await openStore({ id: 'g', dataDir }, quietLog);
   for (const frame of frames) store.add(frame);
   await store.close();
-  return (options) => [...readingLines(dataDir, { format: 'csv', ...options }, () => {})];
+  return (options) => exportedLines(dataDir, options);
 }
 
 const SITE = [

@@ -2,12 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { readingLines } from '../../../agent/export/readings.ts';
 import { NoAnswer } from '../../../agent/fleet/ask.ts';
 import { pullPages } from '../../../agent/fleet/fetch-pages.ts';
 import { Pages } from '../../../agent/remote/fetch/pages.ts';
 import { MINUTE } from '../../../foundation/duration.ts';
 import { fill, signal } from '../../../scripts/bench/filled-store.ts';
+import { exportedLines } from '../../rigs/exported-lines.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
 
 async function setUp() {
@@ -43,7 +43,7 @@ test('a lost reply and a restarted gateway leave the export exact, and no byte i
   const pull = { gateway: 'ps-1', query: {}, patience: MINUTE, note() {} };
   const packed = Buffer.concat(await Array.fromAsync(pullPages({ ask } as never, pull)));
   expect(faults.size).toBe(0);
-  const exported = [...readingLines(dataDir, { format: 'csv' }, () => {})];
+  const exported = exportedLines(dataDir);
   expect(brotliDecompressSync(packed).toString()).toBe(`${exported.join('\n')}\n`);
 });
 

@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { eventLines } from '../../../agent/export/events.ts';
-import { readingLines } from '../../../agent/export/readings.ts';
 import { databasePath } from '../../../agent/store/database.ts';
 import { FrameReader } from '../../../agent/store/readings/frame-reader.ts';
 import { leastReader, MIGRATIONS, migrate, readMeta } from '../../../agent/store/schema.ts';
 import { openStore } from '../../../agent/store/store.ts';
 import { QUERIES } from '../../../agent/web/history/queries.ts';
 import { quietLog } from '../../rigs/agent-parts.ts';
+import { exportedLines } from '../../rigs/exported-lines.ts';
 import { scratchFolder } from '../../rigs/picket.ts';
 
 // Picket 0.1.0 wrote the fixture from 650 polls of a simulated radar. These are hashes of what it printed from it.
@@ -32,7 +32,7 @@ test('a database of 0.1.0 opens whole, and stays one that 0.1.0 may open', async
   const store = await openStore({ id: 'old', dataDir }, quietLog);
   expect([...store.journal.standing.keys()]).toEqual(['high']);
   await store.close();
-  expect(hashOf(readingLines(dataDir, { format: 'csv' }, () => {}))).toBe(EXPORT);
+  expect(hashOf(exportedLines(dataDir))).toBe(EXPORT);
   expect(hashOf(eventLines(dataDir, true))).toBe(EVENTS);
 
   const database = new Sqlite(databasePath(dataDir));
