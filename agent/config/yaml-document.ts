@@ -44,16 +44,29 @@ function walk(document: Document, path: Path): { node: unknown; offset: number }
   return { node, offset };
 }
 
-export function readYamlDocument(file: string, bytes: Uint8Array = readUserFile(file, MOST_MIB)): YamlDocument {
+/** A start looks at its file several times, and parsing a large one takes longer than all the rest. */
+let latest: WeakRef<YamlDocument & { readonly bytes: Buffer }> | undefined;
+
+export function readYamlDocument(file: string, given?: Uint8Array): YamlDocument {
+  if (given) return parse(file, given);
+  const bytes = readUserFile(file, MOST_MIB);
+  const known = latest?.deref();
+  if (known?.file === file && known.bytes.equals(bytes)) return known;
+  const document = { ...parse(file, bytes), bytes };
+  latest = new WeakRef(document);
+  return document;
+}
+
+function parse(file: string, bytes: Uint8Array): YamlDocument {
   // Text pasted from a manual or an email has no-break spaces, which look like spaces but are not so to YAML.
   const text = new TextDecoder().decode(bytes).replaceAll('\u00a0', ' ');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, stringKeys: true });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
 
-  const lines = text.split('\n');
   if (text.includes('\0')) throw new InputError(`${file}:1: This is not UTF-8 text. Save the file as UTF-8.`);
   if (document.errors.length > 0) {
+    const lines = text.split('\n');
     const firstOfEachLine = Map.groupBy(document.errors, (error) => lineAt(error.pos[0]));
     const messages = [...firstOfEachLine]
       .slice(0, MOST_SYNTAX_ERRORS)

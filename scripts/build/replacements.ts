@@ -31,6 +31,8 @@ const REPLACEMENTS: [path: RegExp, contents: string][] = [
   [/\/node_modules\/worker-timers\//, leftOut('setInterval', 'browser timers')],
   // Picket gives modbus-serial a port of its own, and serves Modbus itself.
   [/\/modbus-serial\/(ports|servers|apis\/(connection|worker))\b/, 'module.exports = () => {};'],
+  // Its own goes bit by bit, which took a twentieth of a busy agent's time.
+  [/\/modbus-serial\/utils\/crc16\.js$/, "module.exports = require('./drivers/modbus/crc.ts').crc16;"],
   // Tracing, which DEBUG=* would otherwise turn on, passwords and all.
   [/\/node_modules\/debug\/src\/index\.js$/, 'module.exports = () => Object.assign(() => {}, { enabled: false });'],
   // Picket asks for no topic aliases, and uses none of serialport's parsers and mocks.
@@ -65,6 +67,9 @@ function trimSchemas(source: string): string {
 /** The text of a trace, which is never shown: `debug` is replaced above. */
 const TRACE_TEXT = /\b(debug|this\.log|client\.log)\('(?:[^'\\\n]|\\.)*'/g;
 
+/** yaml looks in the environment at each token, which is slow, to see whether to print it, passwords and all. */
+const YAML_TRACE_SWITCH = /node_process\.env\.LOG_(TOKENS|STREAM)/g;
+
 export const replaceModules: Plugin = {
   name: 'replace-modules',
   setup(build) {
@@ -73,6 +78,9 @@ export const replaceModules: Plugin = {
     }
     build.onLoad({ filter: /\/node_modules\/mqtt(-packet)?\/.*\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, 'utf8').replace(TRACE_TEXT, "$1(''"),
+    }));
+    build.onLoad({ filter: /\/node_modules\/yaml\/dist\/.*\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(YAML_TRACE_SWITCH, 'false'),
     }));
     build.onLoad({ filter: /\/node_modules\/mqtt\/package\.json$/ }, ({ path }) => ({
       contents: JSON.stringify({ version: JSON.parse(readFileSync(path, 'utf8')).version }),
