@@ -19,6 +19,7 @@ import { withDetails } from './status/details.ts';
 import type { Status } from './status/status.ts';
 import { databaseBytes } from './store/database.ts';
 import { openStore } from './store/store.ts';
+import type { Host } from './timekeeping/host.ts';
 import { startTimekeeper } from './timekeeping/timekeeper.ts';
 import type { Presence, Remote, UpdateReceiver } from './uplinks/uplink.ts';
 import { VERSION } from './version.ts';
@@ -26,6 +27,8 @@ import type { Routes } from './web/route.ts';
 
 export interface AgentParts {
   readonly clock: Clock;
+  /** Stands in for what the operating system knows of that clock. */
+  readonly host?: Host;
   readonly log: Log;
   readonly onFrame?: (frame: Frame) => void;
   readonly onEvent?: (event: Event) => void;
@@ -55,7 +58,7 @@ export interface Agent {
 /** Instruments give frames; frames go to the store and the monitors; alarms go to the journal; uplinks drain it. */
 export async function startAgent(
   first: Config,
-  { clock, log, onFrame, onEvent, commands, updates, releases, routes, takesAnyPort }: AgentParts,
+  { clock, host, log, onFrame, onEvent, commands, updates, releases, routes, takesAnyPort }: AgentParts,
 ): Promise<Agent> {
   let config = first;
   const { id: gateway, dataDir } = config.gateway;
@@ -69,7 +72,8 @@ export async function startAgent(
     const event = journal.append(draft);
     onEvent?.(event);
   };
-  const timekeeper = startTimekeeper({ clock, states, log, readings, append, lastEventSeq: () => journal.mark().seq });
+  const lastEventSeq = (): number => journal.mark().seq;
+  const timekeeper = startTimekeeper({ clock, host, states, log, readings, append, lastEventSeq });
   const appendDated = (draft: EventDraft): void =>
     append(timekeeper.isSynchronised() ? draft : { ...draft, clock: 'unsynchronised' });
   const desk = openAlarmDesk({ standing: journal.standing, append: appendDated, clock, states });
