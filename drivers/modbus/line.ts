@@ -59,11 +59,15 @@ export class Line {
     });
   }
 
+  /** The quiet that must come before the next request. */
+  silenceDue(pause: Milliseconds): Milliseconds {
+    return Math.max(pause, frameSilence(this.#wire), this.#isUnsettled ? SETTLING : 0);
+  }
+
   /** False if the line is still busy after `timeout`. */
-  async awaitSilence(pause: Milliseconds, timeout: Milliseconds): Promise<boolean> {
-    const silence = Math.max(pause, frameSilence(this.#wire), this.#isUnsettled ? SETTLING : 0);
+  async awaitSilence(silence: Milliseconds, timeout: Milliseconds): Promise<boolean> {
     const deadline = performance.now() + silence + timeout;
-    while (silence > 0 && this.port.isOpen) {
+    while (this.port.isOpen) {
       const now = performance.now();
       const remaining = this.lastHeard + silence - now;
       if (remaining <= 0) break;

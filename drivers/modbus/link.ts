@@ -60,6 +60,7 @@ export class ModbusLink {
   /** Never rejects. The timeout leaves out the wait for the bus, and the time that the bytes take on a serial line. */
   async read(request: ReadRequest, timeout: Milliseconds, terms: Terms = {}): Promise<Outcome> {
     const { unit = this.#asked.get(request.unitId) ?? new UnitRecord(), pause = 0, slack = Infinity } = terms;
+    const { port } = this.#line;
     this.#records.add(unit);
     this.#asked.set(request.unitId, unit);
     const isWholeWait = unit.isDead && unit.claimWholeWait(timeout, this.deadUnits);
@@ -74,14 +75,18 @@ export class ModbusLink {
 
     for (;;) {
       const wait = { timeout, usual: unit.usualWait, mayEnd };
-      let outcome = await this.#queue.take(unit.isDead ? Infinity : slack, async () => {
-        const start = performance.now();
-        const result = await this.#turn(request, unit, wait, pause);
-        if (!isWholeWait) unit.cost += this.#queue.delaySince(start);
-        if (this.#leaver && result !== 'left') this.#leaver.cost += performance.now() - start;
-        this.#leaver = result === 'left' ? unit : undefined;
-        return result;
-      });
+      const queued = this.#queue.take(unit.isDead ? Infinity : slack);
+      if (queued) await queued;
+      const start = performance.now();
+      const wasOpen = port.isOpen;
+      let outcome = await this.#attempt(request, unit, wait, pause);
+      // Devices and routers drop idle connections, which shows only on use.
+      if (wasOpen && !port.isOpen && isNoLink(outcome)) outcome = await this.#attempt(request, unit, wait, pause);
+      if (!isWholeWait) unit.cost += this.#queue.delaySince(start);
+      if (this.#leaver && outcome !== 'left') this.#leaver.cost += performance.now() - start;
+      this.#leaver = outcome === 'left' ? unit : undefined;
+      this.#queue.release();
+
       if (outcome === 'left') {
         const failure = await this.#listenOn(request, unit, timeout);
         keepsBus = !failure;
@@ -105,20 +110,12 @@ export class ModbusLink {
     await this.#queue.emptied();
   }
 
-  async #turn(request: ReadRequest, unit: UnitRecord, wait: Wait, pause: Milliseconds): Promise<Outcome | 'left'> {
-    const { port } = this.#line;
-    const wasOpen = port.isOpen;
-    const first = await this.#attempt(request, unit, wait, pause);
-    // Devices and routers drop idle connections, which shows only on use.
-    const wasStale = wasOpen && !port.isOpen && first !== 'left' && 'quality' in first && first.quality === 'no-link';
-    return wasStale ? this.#attempt(request, unit, wait, pause) : first;
-  }
-
   async #attempt(request: ReadRequest, unit: UnitRecord, wait: Wait, pause: Milliseconds): Promise<Outcome | 'left'> {
     const line = this.#line;
     if (!line.port.isOpen) await line.port.open(wait.timeout);
     for (let exchanges = 0; exchanges < MOST_EXCHANGES; exchanges++) {
-      if (!(await line.awaitSilence(pause, wait.timeout))) {
+      const silence = line.silenceDue(pause);
+      if (silence > 0 && !(await line.awaitSilence(silence, wait.timeout))) {
         unit.faults.damaged++;
         return {
           quality: 'bad-reply',
@@ -176,6 +173,10 @@ export class ModbusLink {
     }
     return failed(unit, { quality: 'timeout', problem });
   }
+}
+
+function isNoLink(outcome: Outcome | 'left'): boolean {
+  return outcome !== 'left' && 'quality' in outcome && outcome.quality === 'no-link';
 }
 
 /** A lost link is no fault of the unit's. */

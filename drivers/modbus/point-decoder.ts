@@ -78,10 +78,11 @@ export class PointDecoder {
     if (sentinels) for (let at = 0; at < sentinels.length; at++) if (sentinels[at] === raw) verdict = Quality.invalid;
 
     const { multiplier, addend, divisor } = this.#scaling;
-    const value =
-      this.#bit === WHOLE_VALUE ? (raw * multiplier + addend) / divisor : ((raw >> this.#bit) & 1) ^ this.#inversion;
-    if (!Number.isFinite(value)) verdict = Quality.invalid;
-    values[this.index] = verdict === Quality.good ? value : Number.NaN;
+    // Typed arrays take each number at once: V8 would box one that came by either of two branches.
+    if (this.#bit === WHOLE_VALUE) values[this.index] = (raw * multiplier + addend) / divisor;
+    else values[this.index] = ((raw >> this.#bit) & 1) ^ this.#inversion;
+    if (!Number.isFinite(values[this.index])) verdict = Quality.invalid;
+    if (verdict !== Quality.good) values[this.index] = Number.NaN;
     quality[this.index] = verdict;
   }
 }

@@ -41,7 +41,7 @@ export class ReadStep {
     if (this.#holds === 0 || performance.now() >= this.#heldUntil) {
       const outcome = await ask(this.#request);
       if (outcome instanceof Uint8Array) {
-        for (const decoder of this.#decoders) decoder.decode(outcome, reading);
+        this.#decode(outcome, reading);
         this.#hasWorked = true;
         this.#parts = undefined;
         this.#holds = 0;
@@ -58,6 +58,11 @@ export class ReadStep {
       }
     }
     return this.#parts ? runSteps(this.#parts, ask, reading) : this.#fail(this.#refusal as Failure, reading);
+  }
+
+  #decode(data: Uint8Array, reading: Reading): void {
+    const decoders = this.#decoders;
+    for (let index = 0; index < decoders.length; index++) decoders[index].decode(data, reading);
   }
 
   #split(leastGap: number): boolean {
@@ -91,7 +96,9 @@ export class ReadStep {
 export async function runSteps(steps: ReadStep[], ask: Ask, reading: Reading): Promise<Failure | undefined> {
   let first: Failure | undefined;
   let unanswered: Failure | undefined;
-  for (const step of [...steps]) {
+  const order = steps.slice();
+  for (let index = 0; index < order.length; index++) {
+    const step = order[index];
     const failure = await step.run(ask, reading);
     first ??= failure;
     if (unanswered || failure?.quality !== 'timeout') continue;
