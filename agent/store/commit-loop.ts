@@ -39,7 +39,7 @@ export interface CommitParts {
 
 /** Gathers all writes into one short, unsynced commit a second, and waits for the disk only off the main thread. */
 export class CommitLoop {
-  readonly #database: Database;
+  readonly #write: (parts: readonly Pending[]) => void;
   readonly #parts: CommitParts;
   readonly #log: WriteAheadLog;
   readonly #timers: NodeJS.Timeout[] = [];
@@ -52,7 +52,9 @@ export class CommitLoop {
   #problem: string | undefined;
 
   constructor(database: Database, parts: CommitParts) {
-    this.#database = database;
+    this.#write = database.transaction((pending: readonly Pending[]) => {
+      for (const part of pending) part.write();
+    });
     this.#parts = parts;
     this.#log = new WriteAheadLog(database);
   }
@@ -89,6 +91,11 @@ export class CommitLoop {
       if (this.#parts.journal.unsynced > 0 && !this.#hasStopped) void this.sync();
     });
     return this.#syncing;
+  }
+
+  /** Commits ahead of the next tick. */
+  hurry(): void {
+    setImmediate(() => this.#commit());
   }
 
   /** For long work that writes outside commits: resolves once the log has room for more. */
@@ -160,9 +167,7 @@ export class CommitLoop {
   }
 
   #transact(parts: readonly Pending[]): void {
-    this.#database.transaction(() => {
-      for (const part of parts) part.write();
-    })();
+    this.#write(parts);
     for (const part of parts) part.committed();
   }
 

@@ -5,11 +5,11 @@ import type { Database } from './database.ts';
 import type { Losses } from './readings/losses.ts';
 import type { ReleasableQueue } from './readings/reading-queues.ts';
 import { Readings, type ReadingsParts } from './readings/readings.ts';
+import { sizeInMemory } from './readings/stored-frame.ts';
 import { Tables } from './readings/tables.ts';
 
 const NO_LOSSES: Losses = { readings: 0, unsent: 0, summarised: 0, events: 0, unstored: 0 };
 const MOST_WAITING_BYTES = 8e6;
-const sizeInMemory = (frame: Frame): number => 400 + 9 * frame.values.length;
 
 export interface LastingParts extends ReadingsParts {
   readonly mayTidy: () => boolean;
@@ -94,6 +94,11 @@ export class LastingReadings implements Pending {
   health(): ReturnType<Readings['health']> {
     const { dropped, problem } = this.#guard(() => this.#readings?.health()) ?? { dropped: NO_LOSSES };
     return { dropped: { ...dropped, unstored: dropped.unstored + this.#refused }, problem };
+  }
+
+  /** Why compaction or retention fails, if it does. Unlike `health`, this asks nothing of the database. */
+  get problem(): string | undefined {
+    return this.#readings?.problem;
   }
 
   /** How many readings found no room in memory since this was last asked. */

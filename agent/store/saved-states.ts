@@ -60,7 +60,7 @@ export class SavedStates implements Pending {
     for (const [name, data] of this.#unwritten) {
       run('INSERT INTO states VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data', name, data);
     }
-    if (this.#unwrittenTraces().length > 0) {
+    if (this.#unwritten.size > 0 && this.#unwrittenTraces().length > 0) {
       const old = `SELECT rowid FROM states WHERE ${IS_TRACE} ORDER BY rowid DESC LIMIT -1 OFFSET ${MOST_TRACES}`;
       run(`DELETE FROM states WHERE rowid IN (${old})`);
     }

@@ -43,6 +43,7 @@ export class Store {
   #fault: string | undefined;
   #hasReportedProblem = false;
   #droppedEvents = 0;
+  #hasHadFrame = false;
   #isRunning = false;
   #isClosing = false;
 
@@ -91,6 +92,9 @@ export class Store {
 
   add(frame: Frame): void {
     this.readings.add(frame);
+    // Whoever has just started the agent is waiting to see a reading.
+    if (!this.#hasHadFrame) this.#loop?.hurry();
+    this.#hasHadFrame = true;
   }
 
   problem(): string | undefined {

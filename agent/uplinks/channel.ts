@@ -9,4 +9,4 @@ export type Outcome =
   | { readonly kind: 'interrupted' };
 
 /** Sends messages in the order given. The promise always resolves, at the latest when the connection ends. */
-export type Channel = (payload: string) => Promise<Outcome>;
+export type Channel<Payload = string> = (payload: Payload) => Promise<Outcome>;

@@ -31,12 +31,17 @@ export class BitWriter {
     this.write(value, size);
   }
 
+  /** Pads to a whole byte, and returns how many bytes there are. */
+  align(): number {
+    this.write(0, -this.#pendingBits & 7);
+    return this.#length;
+  }
+
   /** Pads to a whole byte, and returns a copy of all that was written since the last call. */
   take(): Uint8Array {
-    this.write(0, -this.#pendingBits & 7);
-    const written = this.#bytes.slice(0, this.#length);
+    const length = this.align();
     this.#length = 0;
-    return written;
+    return this.#bytes.slice(0, length);
   }
 }
 

@@ -34,19 +34,23 @@ export function encodeBlock({ seqs, times, values, quality }: Block, { scalings 
   const writer = new BitWriter();
   const qualities = new Int32Array(seqs.length);
   const good = new Float64Array(seqs.length);
-  const columns = scalings.map((scaling, point) => {
+  const integers = new Int32Array(seqs.length);
+  const sizes = new Int32Array(scalings.length);
+  for (let point = 0; point < scalings.length; point++) {
     let goodCount = 0;
     for (let frame = 0, at = point; frame < seqs.length; frame++, at += scalings.length) {
       qualities[frame] = quality[at];
       if (quality[at] === Quality.good) good[goodCount++] = values[at];
     }
+    const start = writer.align();
     writeSeries(writer, qualities);
-    writeValues(writer, good.subarray(0, goodCount), scaling);
-    return writer.take();
-  });
+    writeValues(writer, good.subarray(0, goodCount), scalings[point], integers.subarray(0, goodCount));
+    sizes[point] = writer.align() - start;
+  }
+  const columns = writer.take();
   writer.writeSized(seqs.length);
-  for (const series of [seqs, times, Int32Array.from(columns, (column) => column.length)]) writeSeries(writer, series);
-  return sealed([writer.take(), ...columns]);
+  for (const series of [seqs, times, sizes]) writeSeries(writer, series);
+  return sealed([writer.take(), columns]);
 }
 
 export interface OpenBlock extends Pick<Block, 'seqs' | 'times'> {

@@ -1,10 +1,11 @@
 import { type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import type { ReadingQueue } from '../../uplinks/uplink.ts';
 import type { FrameReader } from './frame-reader.ts';
-import type { StoredFrame } from './stored-frame.ts';
+import { type StoredFrame, sizeInMemory } from './stored-frame.ts';
 
 /** Saving a cursor costs a page, and one that is late only repeats a few seconds after a crash. */
 const SAVE_EVERY: Milliseconds = 5 * SECOND;
+const MOST_FRESH_BYTES = 1.5e6;
 
 export interface ReleasableQueue extends ReadingQueue {
   /** Its cursor stays in the database, but holds no frames back. */
@@ -21,6 +22,9 @@ export class ReadingQueues {
   readonly #listeners = new Set<() => void>();
   /** By uplink: the decoded batch that it is working through, which follows `after`. */
   readonly #batches = new Map<string, { after: number; frames: StoredFrame[] }>();
+  /** The newest frames, with no gap, until every uplink has them. One that keeps up never reads the database. */
+  #fresh: StoredFrame[] = [];
+  #freshBytes = 0;
   #savedAt = -Infinity;
 
   constructor(reader: FrameReader, newest: () => number) {
@@ -36,7 +40,10 @@ export class ReadingQueues {
       delivered: () => this.#cursors.get(name) as number,
       newest: this.#newest,
       after: (seq, limit) => this.#after(name, seq, limit),
-      acknowledge: (seq) => void this.#cursors.set(name, seq),
+      acknowledge: (seq) => {
+        this.#cursors.set(name, seq);
+        this.#trimFresh();
+      },
       release: () => {
         this.#released.set(name, this.#cursors.get(name) as number);
         this.#cursors.delete(name);
@@ -62,6 +69,15 @@ export class ReadingQueues {
     this.#released.clear();
   }
 
+  /** Takes the frames of each commit. */
+  offer(frames: readonly StoredFrame[]): void {
+    for (const frame of frames) {
+      this.#fresh.push(frame);
+      this.#freshBytes += sizeInMemory(frame);
+    }
+    this.#trimFresh();
+  }
+
   announce(): void {
     for (const listener of this.#listeners) listener();
   }
@@ -69,9 +85,26 @@ export class ReadingQueues {
   /** Call when stored frames have changed. */
   forgetBatches(): void {
     this.#batches.clear();
+    this.#fresh = [];
+    this.#freshBytes = 0;
+  }
+
+  #trimFresh(): void {
+    const fresh = this.#fresh;
+    const delivered = this.deliveredSeq();
+    let count = 0;
+    while (count < fresh.length && (fresh[count].seq <= delivered || this.#freshBytes > MOST_FRESH_BYTES)) {
+      this.#freshBytes -= sizeInMemory(fresh[count++]);
+    }
+    if (count > 0) fresh.splice(0, count);
   }
 
   #after(name: string, seq: number, limit: number): StoredFrame[] {
+    const start = seq + 1 - (this.#fresh[0]?.seq ?? Infinity);
+    if (start >= 0) {
+      this.#batches.delete(name);
+      return this.#fresh.slice(start, start + limit);
+    }
     const kept = this.#batches.get(name);
     let frames = kept && seq >= kept.after ? kept.frames.filter((frame) => frame.seq > seq) : [];
     for (let after = seq; frames.length === 0 && after < this.#newest(); ) {

@@ -10,11 +10,11 @@ import { describeLosses, type Losses, lossesOf, takeUnreportedLosses } from './l
 import { ReadingQueues } from './reading-queues.ts';
 import { RecentFrames } from './recent-frames.ts';
 import { type Limits, Retention } from './retention.ts';
+import { sizeInMemory } from './stored-frame.ts';
 import type { Tables } from './tables.ts';
 
 /** Frames wait in memory while the disk refuses them, up to about 8 MB. */
 const MOST_WAITING_BYTES = 8e6;
-const sizeInMemory = (frame: Frame): number => 400 + 9 * frame.values.length;
 /** Something else may fill the disk while no segment ends. */
 const CHECK_SPACE_EVERY: Milliseconds = MINUTE;
 const REPORT_EVERY: Milliseconds = DAY;
@@ -90,6 +90,10 @@ export class Readings implements Pending {
     return this.#retention.makeRoom();
   }
 
+  get problem(): string | undefined {
+    return this.#problem;
+  }
+
   health(): { dropped: Losses; problem?: string } {
     const dropped = lossesOf(this.#tables);
     return { dropped: { ...dropped, unstored: dropped.unstored + this.#unstored }, problem: this.#problem };
@@ -116,7 +120,7 @@ export class Readings implements Pending {
 
   committed(): void {
     const hasNewFrames = this.#waiting.length > 0;
-    this.#recent.committed();
+    this.#queues.offer(this.#recent.committed());
     if (this.#corrections.length > 0) {
       this.#recent.reload();
       this.#queues.forgetBatches();

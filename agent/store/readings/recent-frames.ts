@@ -2,6 +2,7 @@ import type { Frame } from '../../../drivers/frame.ts';
 import { compact, type Member, SegmentPlan } from './compaction.ts';
 import { Layouts } from './layouts.ts';
 import { encodeRow } from './row-codec.ts';
+import type { StoredFrame } from './stored-frame.ts';
 import type { Tables } from './tables.ts';
 
 /** The rows of the frames that are not compacted yet, and the segments that they will make. */
@@ -11,7 +12,8 @@ export class RecentFrames {
   readonly #tables: Tables;
   readonly #layouts: Layouts;
   #plans: SegmentPlan[] = [];
-  #uncommitted: (Member & { readonly skew: number })[] = [];
+  #uncommitted: (Member & StoredFrame)[] = [];
+  #uncommittedSkews: number[] = [];
   /** The wall clock less the steady one, in the latest frame. A change ends the segment. */
   #skew = Number.NaN;
   #compaction?: Generator<void>;
@@ -39,13 +41,15 @@ export class RecentFrames {
   write(frames: readonly Frame[]): void {
     if (this.#uncommitted.length > 0) this.#layouts.forget();
     this.#uncommitted = [];
+    this.#uncommittedSkews = [];
     if (frames.length === 0) return;
     const compacted = this.#tables.tally('compacted') ?? 0;
-    for (const [index, frame] of frames.entries()) {
-      const { time, steadyTime, unsynchronised = false } = frame;
-      const seq = this.newestSeq + 1 + index;
+    for (const frame of frames) {
+      const { time, steadyTime, values, quality, unsynchronised = false } = frame;
+      const seq = this.newestSeq + 1 + this.#uncommitted.length;
       const layout = this.#layouts.of(frame);
-      this.#uncommitted.push({ seq, time, layout, unsynchronised, skew: time - steadyTime });
+      this.#uncommitted.push({ seq, time, layout, unsynchronised, values, quality });
+      this.#uncommittedSkews.push(time - steadyTime);
       // An update of the same size overwrites its page in place, where REPLACE would delete and insert.
       this.#tables.run(
         `INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET seq = excluded.seq, time = excluded.time,
@@ -60,12 +64,15 @@ export class RecentFrames {
     }
   }
 
-  committed(): void {
-    for (const member of this.#uncommitted.splice(0)) {
-      if (member.skew !== this.#skew) this.endSegment();
-      this.#skew = member.skew;
-      this.#plan(member);
-    }
+  /** Returns the frames, as a reader would find them. */
+  committed(): StoredFrame[] {
+    const frames = this.#uncommitted.splice(0);
+    frames.forEach((frame, index) => {
+      if (this.#uncommittedSkews[index] !== this.#skew) this.endSegment();
+      this.#skew = this.#uncommittedSkews[index];
+      this.#plan(frame);
+    });
+    return frames;
   }
 
   endSegment(): void {

@@ -11,8 +11,11 @@ const DEFAULT_FLOOR_SHARE = 0.05;
 /** When something else fills the disk, the floor does not cost the last days of readings. */
 const LEAST_SIZE: Bytes = 50e6;
 const LEAST_SIZE_SHARE = 0.25;
-/** Summaries may take this share before the oldest of them go. */
+// Whatever outlasts ordinary readings has a share, or in time it would leave no room for the last days.
 const SUMMARY_SHARE = 0.25;
+const EVENT_SHARE = 0.25;
+/** Of the segments that still have readings. */
+const ALARM_SHARE = 0.5;
 const KEPT_AROUND_ALARMS: Milliseconds = 30 * MINUTE;
 const PAGES_RELEASED_AT_ONCE = 1000;
 
@@ -85,11 +88,18 @@ export class Retention {
     return this.#tables.atomically(
       () =>
         (hasManySummaries && this.#dropSummaries()) ||
-        this.#dropReadings(true) ||
+        (this.#eventBytes() > EVENT_SHARE * allowed && this.#dropEvents()) ||
+        this.#dropReadings() ||
         this.#dropSummaries() ||
-        this.#dropEvents() ||
-        this.#dropReadings(false),
+        this.#dropEvents(),
     );
+  }
+
+  /** An estimate from the oldest, since there may be millions. */
+  #eventBytes(): Bytes {
+    const count = '(SELECT max(seq) FROM events) - (SELECT min(seq) FROM events)';
+    const oldest = 'SELECT length(body) AS bytes FROM events ORDER BY seq LIMIT 100';
+    return this.#tables.value(`SELECT (${count}) * avg(bytes) FROM (${oldest})`) ?? 0;
   }
 
   #allowed(): Bytes {
@@ -102,16 +112,23 @@ export class Retention {
     return Math.min(cap, Math.max(room, this.#leastSize()));
   }
 
-  #dropReadings(sparingAlarms: boolean): boolean {
+  #dropReadings(): boolean {
     const tables = this.#tables;
-    const [oldest] = tables.rows<[number, number]>(
-      `SELECT last_seq, readings FROM segments INDEXED BY raw_segments WHERE is_raw AND NOT (? AND EXISTS
-         (SELECT 1 FROM keeps WHERE time BETWEEN first_time - ${KEPT_AROUND_ALARMS} AND last_time + ${KEPT_AROUND_ALARMS}))
-       ORDER BY last_seq LIMIT 1`,
-      Number(sparingAlarms),
-    );
-    if (!oldest) return false;
-    const [segment, readings] = oldest;
+    const raw = 'FROM segments INDEXED BY raw_segments WHERE is_raw';
+    const countBefore = (seq: number): number => tables.value(`SELECT count(*) ${raw} AND last_seq < ?`, seq) ?? 0;
+    const oldest = (condition: string): [number, number, number] | undefined =>
+      tables.rows<[number, number, number]>(
+        `SELECT last_seq, readings, last_time ${raw} AND ${condition} ORDER BY last_seq LIMIT 1`,
+      )[0];
+    const ordinary = oldest(`NOT EXISTS (SELECT 1 FROM keeps
+      WHERE time BETWEEN first_time - ${KEPT_AROUND_ALARMS} AND last_time + ${KEPT_AROUND_ALARMS})`);
+    const sparesAlarms = ordinary && countBefore(ordinary[0]) <= ALARM_SHARE * countBefore(Number.MAX_SAFE_INTEGER);
+    const chosen = sparesAlarms ? ordinary : oldest('true');
+    if (!chosen) return false;
+    const [segment, readings, lastTime] = chosen;
+    if (!sparesAlarms) {
+      tables.run(`DELETE FROM keeps WHERE seq <= ? AND abs(time - ?) > ${KEPT_AROUND_ALARMS}`, segment, lastTime);
+    }
     tables.run('DELETE FROM blocks WHERE segment = ?', segment);
     tables.run('UPDATE segments SET is_raw = 0 WHERE last_seq = ?', segment);
     tables.addTo('dropped readings', readings);

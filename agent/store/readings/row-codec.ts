@@ -55,7 +55,8 @@ export function decodeRow(
     const at = start + index;
     if (form === RAW_FLOAT32) values[at] = scaled(view.getFloat32(offset, true), scalings[index]);
     else if (form === RAW_INT16) values[at] = scaled(view.getInt16(offset, true), scalings[index]);
-    else values[at] = form === FLOAT64 ? view.getFloat64(offset, true) : Number.NaN;
+    else if (form === FLOAT64) values[at] = view.getFloat64(offset, true);
+    else values[at] = Number.NaN;
     quality[at] = form === MISSING ? data[offset] : Quality.good;
     offset += WIDTHS[form];
   }

@@ -21,10 +21,11 @@ const adapted = (usualCode: number, code: number): number =>
   usualCode + (Math.min(code, 16 * usualCode + 16) - usualCode) * ADAPTATION;
 
 class Predictor {
-  readonly #gain: number;
+  // A field that starts as a number is changed in place. One that starts undefined boxes each new value.
+  readonly #gain: number = 0;
   readonly #followsStep: boolean;
-  #level: number;
-  next: number;
+  #level = 0;
+  next = 0;
 
   constructor(kind: number, first: number) {
     this.#gain = GAINS[kind];
@@ -54,7 +55,7 @@ function errorBits(series: Int32Array, kind: number): number {
 
 export function writeSeries(writer: BitWriter, series: Int32Array): void {
   if (series.length === 0) return;
-  const [first] = series;
+  const first = series[0];
   writer.writeSized(zigzag(first));
   if (series.every((value) => value === first)) {
     writer.write(CONSTANT, 3);

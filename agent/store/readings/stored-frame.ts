@@ -16,6 +16,9 @@ export interface StoredFrame extends Reading {
   readonly layout: Layout;
 }
 
+/** Roughly, in bytes. */
+export const sizeInMemory = ({ values }: Reading): number => 400 + 9 * values.length;
+
 /** Both ends are included. */
 export interface TimeRange {
   readonly from: number;

@@ -28,7 +28,8 @@ export function pool(into: Summary, point: number, count: number, min: number, m
   into.count[point] += count;
   if (isFirst || min < into.min[point]) into.min[point] = min;
   if (isFirst || max > into.max[point]) into.max[point] = max;
-  into.mean[point] = isFirst ? mean : into.mean[point] + ((mean - into.mean[point]) * count) / into.count[point];
+  if (isFirst) into.mean[point] = mean;
+  else into.mean[point] += ((mean - into.mean[point]) * count) / into.count[point];
 }
 
 export function poolValues(into: Summary, values: Float64Array, start = 0): void {
@@ -62,7 +63,9 @@ function encodeSummary({ time, count, min, mean, max }: Summary): Buffer {
   const data = Buffer.alloc(TIME_BYTES + count.length * POINT_BYTES);
   for (let point = 0, at = data.writeInt32LE(time); point < count.length; point++) {
     at = data.writeUInt16LE(count[point], at);
-    for (const column of [min, mean, max]) at = data.writeDoubleLE(column[point], at);
+    at = data.writeDoubleLE(min[point], at);
+    at = data.writeDoubleLE(mean[point], at);
+    at = data.writeDoubleLE(max[point], at);
   }
   return data;
 }

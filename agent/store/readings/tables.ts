@@ -9,9 +9,11 @@ export type Tally =
 export class Tables {
   readonly database: Database;
   readonly #statements = new Map<string, Statement>();
+  readonly #transaction: (work: () => unknown) => unknown;
 
   constructor(database: Database) {
     this.database = database;
+    this.#transaction = database.transaction((work) => work());
   }
 
   run(sql: string, ...values: unknown[]): number {
@@ -41,11 +43,13 @@ export class Tables {
   }
 
   atomically<Result>(work: () => Result): Result {
-    return this.database.transaction(work)();
+    return this.#transaction(work) as Result;
   }
 
   #prepared(sql: string): Statement {
-    const statement = this.#statements.get(sql) ?? this.database.prepare(sql);
+    const known = this.#statements.get(sql);
+    if (known) return known;
+    const statement = this.database.prepare(sql);
     this.#statements.set(sql, statement);
     return statement;
   }

@@ -2,7 +2,7 @@ import type { Bytes } from '../../../foundation/byte-size.ts';
 
 /** One message's worth of telemetry. */
 export interface Piece {
-  readonly payload: string;
+  readonly payload: string | Buffer;
   /** The same readings as two messages. Undefined for a single value. */
   halves(): [Piece, Piece] | undefined;
 }
@@ -19,6 +19,8 @@ export interface Batch {
 export interface BatchSource {
   /** Does a bounded amount of work. `unfinished` asks to be called again; undefined means no news. */
   next(about: Bytes): Batch | 'unfinished' | undefined;
+  /** Whether about so much could be sent now. */
+  hasWaiting?(bytes: Bytes): boolean;
 }
 
 /** What every message says of where it comes from. */

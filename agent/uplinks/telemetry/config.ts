@@ -23,7 +23,9 @@ export const telemetryShape = {
     .describe("Adds readings: `raw` for all of them, or an interval such as `15m` for each point's min, mean and max."),
   batch: duration(100, HOUR)
     .prefault('10s')
-    .describe('How long raw readings are gathered before they are sent. Longer costs fewer bytes.'),
+    .describe(
+      'How long raw readings are gathered before they are sent, unless they fill a message sooner. Longer costs fewer bytes.',
+    ),
 };
 
 export interface TelemetrySettings {

@@ -6,9 +6,9 @@ import type { Channel } from '../channel.ts';
 import type { Meter } from '../meter.ts';
 import { Trouble } from '../trouble.ts';
 import type { ReadingQueue, TelemetryHealth } from '../uplink.ts';
-import type { Batch, BatchSource, Origin } from './batch.ts';
+import type { Batch, BatchSource, Origin, Piece } from './batch.ts';
 import type { TelemetrySettings } from './config.ts';
-import { Pace, SMALLEST } from './pace.ts';
+import { LARGEST, Pace, SMALLEST } from './pace.ts';
 import { RawBatches } from './raw.ts';
 import { SummaryBatches } from './summaries.ts';
 
@@ -34,7 +34,7 @@ export class TelemetryDelivery {
   readonly #gatherFor: Milliseconds;
   readonly #trouble: Trouble;
   readonly #pace = new Pace();
-  #channel: Channel | undefined;
+  #channel: Channel<Piece['payload']> | undefined;
   /** Outlives a connection, so that what went unanswered is sent again. */
   #batch: Batch | undefined;
   #sending: Promise<void> | undefined;
@@ -60,7 +60,7 @@ export class TelemetryDelivery {
   }
 
   /** Goes on through a new channel, or pauses when given none. */
-  use(channel: Channel | undefined): void {
+  use(channel: Channel<Piece['payload']> | undefined): void {
     this.#channel = channel;
     this.#pace.restart();
     // Some brokers hang up after a refusal, so a new connection is no reason to try again sooner.
@@ -70,6 +70,8 @@ export class TelemetryDelivery {
 
   /** Call when more readings are stored. */
   wake(): void {
+    // Gathering more than the largest message saves nothing, and would make the work come in bursts.
+    if (this.#pause && this.#failures === 0 && this.#source.hasWaiting?.(LARGEST)) this.#endPause();
     if (!this.#channel || this.#sending || this.#pause) return;
     this.#sending = this.#drain()
       .catch((error) => this.#retryLater(`Telemetry cannot be read from the store: ${messageOf(error)}.`))
@@ -105,7 +107,7 @@ export class TelemetryDelivery {
     }
   }
 
-  async #sendFirstPiece({ pieces }: Batch, channel: Channel): Promise<void> {
+  async #sendFirstPiece({ pieces }: Batch, channel: Channel<Piece['payload']>): Promise<void> {
     const [piece] = pieces;
     const bytes = Buffer.byteLength(piece.payload);
     const fits = this.#pace.allows(bytes);
@@ -143,9 +145,13 @@ export class TelemetryDelivery {
     this.#pause = setTimeout(() => this.#resume(), span);
   }
 
-  #resume(): void {
+  #endPause(): void {
     clearTimeout(this.#pause);
     this.#pause = undefined;
+  }
+
+  #resume(): void {
+    this.#endPause();
     this.wake();
   }
 }

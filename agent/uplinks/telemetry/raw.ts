@@ -2,16 +2,10 @@ import type { Bytes } from '../../../foundation/byte-size.ts';
 import type { StoredFrame } from '../../store/readings/stored-frame.ts';
 import type { ReadingQueue } from '../uplink.ts';
 import { type Batch, type BatchSource, FRAMES_PER_READ, halve, type Origin, type Piece } from './batch.ts';
-import { shortNumber } from './short-number.ts';
+import { type Columns, rawMessage } from './raw-message.ts';
 
 /** A frame's `seq` and offset cost about as much as this many values. */
 const VALUES_PER_FRAME = 2;
-
-/** Some of one frame's points, by index. `end` is left out. */
-interface Columns {
-  readonly start: number;
-  readonly end: number;
-}
 
 /** Every reading, as a column for each point, so that a name is sent once in a message. */
 export class RawBatches implements BatchSource {
@@ -22,6 +16,7 @@ export class RawBatches implements BatchSource {
   #ahead: StoredFrame[] = [];
   /** As in the last message, with names and all. */
   #bytesPerValue = 16;
+  #bytesPerFrame = 0;
 
   constructor(readings: ReadingQueue, origin: () => Origin) {
     this.#readings = readings;
@@ -40,7 +35,12 @@ export class RawBatches implements BatchSource {
     const frames = this.#ahead.splice(0, count);
     const piece = pieceOf(this.#origin(), frames);
     this.#bytesPerValue = piece.payload.length / values;
+    this.#bytesPerFrame = piece.payload.length / count;
     return { pieces: [piece], through: frames[count - 1].seq, caughtUp: values < wanted };
+  }
+
+  hasWaiting(bytes: Bytes): boolean {
+    return (this.#readings.newest() - this.#readings.delivered()) * this.#bytesPerFrame >= bytes;
   }
 
   #readMore(): boolean {
@@ -52,13 +52,8 @@ export class RawBatches implements BatchSource {
 }
 
 function pieceOf(origin: Origin, frames: readonly StoredFrame[], columns?: Columns): Piece {
-  const first = frames[0].seq;
-  const last = frames[frames.length - 1].seq;
-  const id = `${origin.journal}-${first}-${last}${columns ? `-${columns.start}-${columns.end}` : ''}`;
-  const groups = Map.groupBy(frames, ({ layout, unsynchronised }) => 2 * layout.id + Number(unsynchronised));
-  const series = [...groups.values()].map((group) => seriesOf(group, columns));
   return {
-    payload: JSON.stringify({ id, ...origin, series }),
+    payload: rawMessage(origin, frames, columns),
     halves() {
       if (frames.length > 1) {
         const [earlier, later] = halve(frames);
@@ -69,24 +64,5 @@ function pieceOf(origin: Origin, frames: readonly StoredFrame[], columns?: Colum
       const middle = Math.ceil((start + end) / 2);
       return [pieceOf(origin, frames, { start, end: middle }), pieceOf(origin, frames, { start: middle, end })];
     },
-  };
-}
-
-/** Frames of one layout. JSON turns a missing value's NaN into null. */
-function seriesOf(frames: readonly StoredFrame[], columns?: Columns): object {
-  const [{ layout, time, unsynchronised }] = frames;
-  const values: Record<string, number[]> = {};
-  for (let index = columns?.start ?? 0; index < (columns?.end ?? layout.points.length); index++) {
-    const column: number[] = [];
-    for (const frame of frames) column.push(shortNumber(frame.values[index]));
-    values[layout.points[index].name] = column;
-  }
-  return {
-    device: layout.device,
-    time: new Date(time).toISOString(),
-    unsynchronised: unsynchronised || undefined,
-    offsets: frames.map((frame) => frame.time - time),
-    seq: frames.map((frame) => frame.seq),
-    values,
   };
 }
