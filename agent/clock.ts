@@ -46,22 +46,46 @@ export function systemClock(): Clock {
   };
 }
 
+interface Appointment {
+  readonly calls: Set<() => void>;
+  timer: NodeJS.Timeout;
+}
+
 /** Starts at `start` and runs `speed` times as fast as real time. */
 export function fastClock(start: number, speed: number): Clock {
   const origin = performance.now();
   const steady = (): number => start + Math.floor((performance.now() - origin) * speed);
+  /** By due time. Devices with one interval share a timer, and so wake the process once. */
+  const appointments = new Map<number, Appointment>();
+
+  function appoint(due: number): Appointment {
+    // Timers can fire a millisecond early, and overflow past 24 days.
+    const wait = (): NodeJS.Timeout => setTimeout(wake, Math.min(DAY, Math.max(0, (due - steady()) / speed)));
+    const wake = (): void => {
+      if (steady() < due) appointment.timer = wait();
+      else {
+        appointments.delete(due);
+        for (const call of appointment.calls) call();
+      }
+    };
+    const appointment: Appointment = { calls: new Set(), timer: wait() };
+    appointments.set(due, appointment);
+    return appointment;
+  }
+
   return {
     steady,
     wall: (time) => time,
     at(due, callback) {
-      // Timers can fire a millisecond early, and overflow past 24 days.
-      const wait = (): NodeJS.Timeout => setTimeout(wake, Math.min(DAY, Math.max(0, (due - steady()) / speed)));
-      const wake = (): void => {
-        if (steady() >= due) callback();
-        else timer = wait();
+      const appointment = appointments.get(due) ?? appoint(due);
+      const call = (): void => callback();
+      appointment.calls.add(call);
+      return () => {
+        appointment.calls.delete(call);
+        if (appointment.calls.size > 0 || appointments.get(due) !== appointment) return;
+        clearTimeout(appointment.timer);
+        appointments.delete(due);
       };
-      let timer = wait();
-      return () => clearTimeout(timer);
     },
   };
 }

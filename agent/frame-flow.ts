@@ -29,7 +29,7 @@ export interface FlowParts {
 }
 
 export interface FrameFlow {
-  readonly polling: Pick<Polling, 'health' | 'isAlive'>;
+  readonly polling: Pick<Polling, 'health' | 'failing' | 'isAlive'>;
   readonly monitors: Monitors;
   latest(): PointStatus[];
   /** How many frames there have been. */

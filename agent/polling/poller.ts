@@ -38,6 +38,8 @@ export interface PollingParts {
 
 export interface Poller {
   health(): DeviceHealth;
+  /** Whether its last poll failed. */
+  isFailing(): boolean;
   /** How long ago the poll that is running, or is next, was due. Negative before then. */
   lateness(): Milliseconds;
   /** No frame follows, not even that of a running poll. */
@@ -122,6 +124,7 @@ export function startPoller(
   else begin();
   return {
     lateness: () => clock.steady() - due,
+    isFailing: () => health.problem !== undefined,
     idle: async () => running,
     health: () => ({
       ...health,

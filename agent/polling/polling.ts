@@ -11,6 +11,8 @@ export type { DeviceHealth, PollingParts };
 
 export interface Polling {
   health(): DeviceHealth[];
+  /** The health of only those devices whose last poll failed. */
+  failing(): DeviceHealth[];
   /** False while a poll is later than the slowest devices on its bus could make it. */
   isAlive(): boolean;
   /** Unchanged devices on unchanged buses poll on, and their names are returned. No frame of the others' old settings follows. */
@@ -97,6 +99,7 @@ export function startPolling(first: PollingConfig, parts: PollingParts): Polling
   reload(first);
   return {
     health: () => pollers().map((poller) => poller.health()),
+    failing: () => pollers().flatMap((poller) => (poller.isFailing() ? poller.health() : [])),
     isAlive: () => buses.parts.every((bus) => bus.isAlive()),
     reload,
     async stop() {

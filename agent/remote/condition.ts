@@ -4,7 +4,7 @@ import type { DeviceHealth } from '../polling/polling.ts';
 import type { Status } from '../status/status.ts';
 
 export interface Health extends Pick<Status, 'time' | 'isPolling' | 'clock' | 'devices' | 'uplinks' | 'modbusServer'> {
-  readonly store: Omit<Status['store'], 'bytes'>;
+  readonly store: Pick<Status['store'], 'problem'>;
 }
 
 /** What a report holds beyond the presence. */
