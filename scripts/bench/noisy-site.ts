@@ -8,6 +8,13 @@ export interface SiteSize {
   readonly every: string;
 }
 
+interface SiteConfig {
+  readonly gateway: object;
+  readonly buses: object;
+  readonly devices: object;
+  readonly web: false;
+}
+
 /** Every unit holds float32 values near 50, whose low word is noise. */
 export function serveNoise(): ReturnType<typeof serveModbusTcp> {
   const random = seededRandom(1);
@@ -15,7 +22,7 @@ export function serveNoise(): ReturnType<typeof serveModbusTcp> {
   return serveModbusTcp(responderOf(new Map(Array.from({ length: 247 }, (_, index) => [index + 1, unit]))));
 }
 
-export function noisySite(port: number, { devices, points, every }: SiteSize): object {
+export function noisySite(port: number, { devices, points, every }: SiteSize): SiteConfig {
   const named = (prefix: string, length: number, settings: (index: number) => object): object =>
     Object.fromEntries(Array.from({ length }, (_, index) => [`${prefix}${index}`, settings(index)]));
   const floats = (): object =>

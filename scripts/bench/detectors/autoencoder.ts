@@ -6,7 +6,7 @@ import type { Matrix } from '../../../models/neural/arena.ts';
 import { huberLoss } from '../../../models/neural/losses.ts';
 import { networkOf } from '../../../models/neural/network.ts';
 import { Tape } from '../../../models/neural/tape.ts';
-import type { Bench, Comparison } from '../detectors.ts';
+import type { Bench, Comparison } from '../python-peer.ts';
 
 const CHANNELS = 8;
 const BATCH_SIZE = 16;

@@ -2,7 +2,7 @@ import { seededRandom } from '../../../foundation/random.ts';
 import type { Reference } from '../../../models/detectors/discord/reference.ts';
 import { RECENT_SAMPLES, Search } from '../../../models/detectors/discord/search.ts';
 import { newUsualPeak } from '../../../models/detectors/usual-peak.ts';
-import type { Bench, Comparison } from '../detectors.ts';
+import type { Bench, Comparison } from '../python-peer.ts';
 
 const WINDOW = 288;
 const BAND = 14;

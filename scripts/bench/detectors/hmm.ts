@@ -1,7 +1,7 @@
 import { seededRandom } from '../../../foundation/random.ts';
 import { baumWelch, guessChain, PSEUDO_COUNT } from '../../../models/detectors/symbolic-hmm/baum-welch.ts';
 import { ChainRunner, opening } from '../../../models/detectors/symbolic-hmm/chain.ts';
-import type { Bench, Comparison } from '../detectors.ts';
+import type { Bench, Comparison } from '../python-peer.ts';
 
 const SYMBOLS = 8640;
 const STATES = 7;

@@ -1,6 +1,6 @@
 import { seededRandom } from '../../../foundation/random.ts';
 import { oneClassSvm } from '../../../models/detectors/one-class-svm/index.ts';
-import type { Bench, Comparison } from '../detectors.ts';
+import type { Bench, Comparison } from '../python-peer.ts';
 
 const ROWS = 5000;
 const INPUTS = [...'abcdefgh'];

@@ -1,9 +1,11 @@
-import { parseDuration } from '../../../foundation/duration.ts';
+import { type Milliseconds, parseDuration, SECOND } from '../../../foundation/duration.ts';
 import type { SiteSize } from '../noisy-site.ts';
 import type { Program } from './program.ts';
 
 export const W1: SiteSize = { devices: 10, points: 20, every: '1s' };
 export const W2: SiteSize = { devices: 50, points: 100, every: '100ms' };
+/** From a program's first message until its measurement begins. */
+export const WARM_UP: Milliseconds = 15 * SECOND;
 
 export interface Station {
   readonly size: SiteSize;

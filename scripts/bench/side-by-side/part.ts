@@ -6,6 +6,10 @@ type Measure = (options: Options, cleanUp: AsyncDisposableStack) => Promise<Find
 const PARTS: Record<string, () => Promise<Measure>> = {
   w1: async () => (await import('./throughput.ts')).measureW1,
   w2: async () => (await import('./throughput.ts')).measureW2,
+  sites: async () => (await import('./sites.ts')).measureSites,
+  latency: async () => (await import('./latency.ts')).measureLatency,
+  detectors: async () => (await import('./detectors.ts')).measureDetectors,
+  start: async () => (await import('./start.ts')).measureStart,
 };
 
 const [part, options] = process.argv.slice(2);

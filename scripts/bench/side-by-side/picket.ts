@@ -20,7 +20,7 @@ const CHECKPOINTS_AT = 12;
 export const gatewayFor = (brokerPort: number, gateway: object = {}): object => ({
   gateway: { id: 'bench', dataDir: 'data', ...gateway },
   web: { listen: '127.0.0.1:0' },
-  uplinks: { office: { type: 'mqtt', url: `mqtt://127.0.0.1:${brokerPort}`, telemetry: 'raw' } },
+  uplinks: { central: { type: 'mqtt', url: `mqtt://127.0.0.1:${brokerPort}`, telemetry: 'raw' } },
 });
 
 export const configFor = ({ modbusPort, brokerPort, size }: Station, gateway?: object): object => ({

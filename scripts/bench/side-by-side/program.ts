@@ -6,7 +6,7 @@ import { MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.
 
 /** The unit of the times in /proc/PID/stat. */
 const TICK: Milliseconds = 10;
-const KEPT_OF_ERRORS = 2000;
+const SHOWN_ON_FAILURE = 2000;
 
 /** Empty once the process has ended. */
 function proc(path: string): string {
@@ -41,12 +41,13 @@ function cpuOf(pid: string): Milliseconds {
 /** A program under measurement, with every process that it starts. */
 export class Program implements AsyncDisposable {
   output = '';
+  /** Its stderr. */
+  log = '';
   /** The most that the peaks of the processes alive at one time came to. */
   peakMib = 0;
   readonly #child: ChildProcess;
   readonly #closed: Promise<unknown>;
   readonly #sampler = setInterval(() => this.#sample(), SECOND);
-  #errors = '';
 
   constructor(command: string, args: string[], cwd: string) {
     this.#child = spawn(command, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
@@ -55,7 +56,7 @@ export class Program implements AsyncDisposable {
       this.output += chunk;
     });
     this.#child.stderr?.on('data', (chunk) => {
-      this.#errors = (this.#errors + chunk).slice(-KEPT_OF_ERRORS);
+      this.log += chunk;
     });
   }
 
@@ -108,7 +109,7 @@ export class Program implements AsyncDisposable {
 
   #failure(what: string): Error {
     return new Error(
-      `${this.#child.spawnargs.join(' ')} ${what}:\n${this.output.slice(-KEPT_OF_ERRORS)}${this.#errors}`,
+      `${this.#child.spawnargs.join(' ')} ${what}:\n${(this.output + this.log).slice(-SHOWN_ON_FAILURE)}`,
     );
   }
 }

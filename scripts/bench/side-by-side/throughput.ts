@@ -2,17 +2,15 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Milliseconds, SECOND } from '../../../foundation/duration.ts';
+import { SECOND } from '../../../foundation/duration.ts';
 import { startMosquitto } from '../../../test/rigs/mosquitto.ts';
 import { type SiteSize, serveNoise } from '../noisy-site.ts';
 import { collectd, hasCollectd } from './collectd.ts';
-import { type Contender, periodOf, W1, W2 } from './contender.ts';
+import { type Contender, periodOf, W1, W2, WARM_UP } from './contender.ts';
 import { against, type Findings, type Options, type Row } from './findings.ts';
 import { installNodeRed, nodeRed } from './node-red.ts';
 import { picket, upkeepSoFar } from './picket.ts';
 
-/** From the program's first message. */
-const WARM_UP: Milliseconds = 15 * SECOND;
 /** Long enough for one compaction, which comes every 600 polls. */
 const W1_SECONDS = 600;
 const W2_SECONDS = 60;
