@@ -29,6 +29,8 @@ export function rawMessage(origin: Origin, frames: readonly StoredFrame[], colum
   const id = `${origin.journal}-${first}-${last}${columns ? `-${columns.start}-${columns.end}` : ''}`;
   const groups = Map.groupBy(frames, ({ layout, unsynchronised }) => 2 * layout.id + Number(unsynchronised));
   text ??= new TextBytes();
+  // Drops what a message that failed may have left.
+  text.take();
   text.add(Buffer.from(`${JSON.stringify({ id, ...origin }).slice(0, -1)},"series":[`));
   [...groups.values()].forEach((group, index) => {
     if (index > 0) text.repeat(COMMA);

@@ -43,6 +43,19 @@ test.each(['max_packet_size 700', 'message_size_limit 700'])('with %s, even a la
   expect(valuesIn(office)).toHaveLength(2000);
 });
 
+test('readings that fill a message do not wait for the batch time, and fewer do', async () => {
+  const { broker } = await mosquitto();
+  const journal = backlog(5, 100);
+  await start(broker.port, journal.parts, { batch: DAY });
+  await until(() => journal.readings.cursor === 5);
+  const values = Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`p${index}`, index + 0.123456]));
+  journal.readings.add('pump', 0, values);
+  await new Promise((resolve) => setTimeout(resolve, 100));
+  expect(journal.readings.cursor).toBe(5);
+  for (let frame = 0; frame < 400; frame++) journal.readings.add('pump', frame, values);
+  await until(() => journal.readings.cursor === 406);
+});
+
 test('denied telemetry waits, and holds up no event', async () => {
   const { broker, office } = await mosquitto();
   const acl = join(broker.folder, 'acl');

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { FrameReader } from '../../../../agent/store/readings/frame-reader.ts';
 import { readHistory } from '../../../../agent/store/readings/history.ts';
 import { Readings } from '../../../../agent/store/readings/readings.ts';
-import { READINGS_SCHEMA } from '../../../../agent/store/readings/schema.ts';
+import { MIGRATIONS } from '../../../../agent/store/schema.ts';
 import { seededRandom } from '../../../../foundation/random.ts';
 import { frameOf, quietLog } from '../../../rigs/agent-parts.ts';
 import { scratchFolder } from '../../../rigs/picket.ts';
@@ -18,11 +18,13 @@ const DEVICES = { a: pointsOf(1), b: pointsOf(3), wide: pointsOf(100) };
 function rig(limits = {}, path = ':memory:') {
   const database = new Sqlite(path);
   database.exec(
-    `PRAGMA page_size = 512; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF; ${READINGS_SCHEMA}`,
+    `PRAGMA page_size = 512; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF; ${MIGRATIONS[0].sql}`,
   );
   const reports = [];
+  const trimEvents = () =>
+    database.prepare('DELETE FROM events WHERE seq = (SELECT min(seq) FROM events)').run().changes;
   const open = () =>
-    new Readings(database, { limits, log: quietLog, report: (...event) => reports.push(event), trimEvents: () => 0 });
+    new Readings(database, { limits, log: quietLog, report: (...event) => reports.push(event), trimEvents });
   const site = {
     database,
     reports,
@@ -108,6 +110,31 @@ test("an uplink's queue starts at the present, and reads across compaction and a
   expect(seqs).toEqual(Array.from({ length: 1500 }, (_, at) => at + 6));
 });
 
+test('an uplink gets the same frames from memory as the database holds, however far behind it is', () => {
+  const site = rig();
+  const queue = site.readings.queue('office');
+  const random = seededRandom(3);
+  const plain = ({ seq, time, unsynchronised, layout, values }) =>
+    `${seq} ${time} ${unsynchronised} ${layout.id} ${values[0]}`;
+  for (const count of [3, 40, 1500, 2, 700, 1]) {
+    const before = site.readings.lastSeq();
+    for (let at = 0; at < count; at++) {
+      const frame = frameOf('wide', DEVICES.wide, T + 10 * site.readings.lastSeq(), Array(100).fill(random.below(999)));
+      site.readings.add({ ...frame, unsynchronised: count === 40 });
+    }
+    site.settle();
+    if (count === 40) site.readings.correct(before, before + count, 5);
+    site.settle();
+    const sent = [];
+    while (queue.delivered() < queue.newest()) {
+      const frames = queue.after(queue.delivered(), 256);
+      sent.push(...frames.map(plain));
+      queue.acknowledge(frames.at(-1).seq);
+    }
+    expect(sent).toEqual([...site.reader.frames({}, before)].map(plain));
+  }
+});
+
 test('a correction moves compacted and recent frames alike, and no others', () => {
   const site = rig();
   site.readings.add(frameOf('a', DEVICES.a, 5, [0]));
@@ -153,4 +180,42 @@ test('over the cap, old readings become summaries, those around an alarm stay, a
   while (site.readings.makeRoom());
   expect(site.database.pragma('freelist_count', { simple: true })).toBe(0);
   expect([...site.reader.frames()]).toHaveLength(times.size);
+});
+
+function fillFor(site, hours, alarmEveryHours, eachHour = () => {}) {
+  const random = seededRandom(1);
+  for (let hour = 0; hour < hours; hour++) {
+    for (let poll = 0; poll < 600; poll++) {
+      site.readings.add(frameOf('b', DEVICES.b, T + (hour * 600 + poll) * 6000, DEVICES.b.map(random.uniform)));
+      if (poll === 300 && hour % alarmEveryHours === 1) site.readings.keep();
+    }
+    eachHour();
+    site.settle();
+  }
+  const stored = new Set([...site.reader.frames()].map(({ time }) => Math.floor((time - T) / 3.6e6)));
+  return { stored, lastHours: Array.from({ length: 8 }, (_, back) => stored.has(hours - 1 - back)) };
+}
+
+test('the readings around old alarms never crowd out the last hours, and their marks go with them', () => {
+  const site = rig({ maxSize: 14.5e6 });
+  const { stored, lastHours } = fillFor(site, 200, 4);
+  expect(lastHours).not.toContain(false);
+  expect([stored.has(173), stored.has(175)]).toEqual([true, false]);
+  expect(site.database.prepare('SELECT count(*) FROM keeps').pluck().get()).toBeLessThan(20);
+});
+
+test('delivered events never crowd out the last hours', () => {
+  const site = rig({ maxSize: 14.5e6 });
+  const add = site.database.prepare('INSERT INTO events (body) VALUES (?)');
+  expect(fillFor(site, 80, 1, () => add.run('x'.repeat(8000))).lastHours).not.toContain(false);
+});
+
+test('learnt models count towards the cap', () => {
+  const folder = scratchFolder();
+  mkdirSync(join(folder, 'models'));
+  writeFileSync(join(folder, 'models', 'health.model'), Buffer.alloc(200e3));
+  const { database, ...site } = rig({ maxSize: 14.5e6 }, join(folder, 'picket.db'));
+  fillFor(site, 50, 1);
+  const pages = database.pragma('page_count', { simple: true }) - database.pragma('freelist_count', { simple: true });
+  expect(512 * pages).toBeLessThanOrEqual(300e3);
 });
