@@ -16,29 +16,33 @@ import { state } from './state.ts';
 import { symbolicHmm } from './symbolic-hmm/index.ts';
 import { waveletAutoencoder } from './wavelet-autoencoder/index.ts';
 
-export const KINDS: readonly Kind[] = [
-  limit,
-  state,
-  sensorCheck,
-  discord,
-  movingPca,
-  robustRegression,
-  oneClassSvm,
-  neuralNetwork,
-  auto,
-  anyLevel,
-  waveletAutoencoder,
-  symbolicHmm,
-  precriticalCuts,
-  icing,
-];
+/** Functions, so that the executable can load a kind at its first use: see `scripts/build/replacements.ts`. */
+const KIND_BY_NAME: Readonly<Record<string, () => Kind>> = {
+  limit: () => limit,
+  state: () => state,
+  'sensor-check': () => sensorCheck,
+  discord: () => discord,
+  'moving-pca': () => movingPca,
+  'robust-regression': () => robustRegression,
+  'one-class-svm': () => oneClassSvm,
+  'neural-network': () => neuralNetwork,
+  auto: () => auto,
+  'any-level': () => anyLevel,
+  'wavelet-autoencoder': () => waveletAutoencoder,
+  'symbolic-hmm': () => symbolicHmm,
+  'precritical-cuts': () => precriticalCuts,
+  icing: () => icing,
+};
 
-export const DEFAULT_KIND: string = auto.name;
+export const DEFAULT_KIND: string = 'auto';
 
-export const KIND_NAMES: readonly string[] = KINDS.map((kind) => kind.name);
+export const KIND_NAMES: readonly string[] = Object.keys(KIND_BY_NAME);
 
 export function kindNamed(name: string): Kind {
-  const kind = KINDS.find((candidate) => candidate.name === name.trim().toLowerCase());
-  if (kind) return kind;
+  const key = name.trim().toLowerCase();
+  if (KIND_NAMES.includes(key)) return KIND_BY_NAME[key]();
   throw new InputError(`There is no detector kind "${name}". ${suggest(name, KIND_NAMES)}`);
 }
+
+/** Loads every kind, so it is for scripts and tests. */
+export const KINDS: readonly Kind[] = /* @__PURE__ */ KIND_NAMES.map(kindNamed);

@@ -64,6 +64,16 @@ function trimSchemas(source: string): string {
   return source.replace(zodImport, "import * as z from 'zod'").replace(DESCRIPTION, '');
 }
 
+const KIND_IMPORT = /^import \{ (\w+) \} from ('\.\/.+');$/gm;
+
+/** An import runs its module at the start. Few agents use more than three kinds of detector. */
+function loadKindsOnUse(source: string): string {
+  return [...source.matchAll(KIND_IMPORT)].reduce(
+    (text, [line, name, path]) => text.replace(line, '').replace(`() => ${name},`, `() => require(${path}).${name},`),
+    source,
+  );
+}
+
 /** The text of a trace, which is never shown: `debug` is replaced above. */
 const TRACE_TEXT = /\b(debug|this\.log|client\.log)\('(?:[^'\\\n]|\\.)*'/g;
 
@@ -85,6 +95,10 @@ export const replaceModules: Plugin = {
     build.onLoad({ filter: /\/node_modules\/mqtt\/package\.json$/ }, ({ path }) => ({
       contents: JSON.stringify({ version: JSON.parse(readFileSync(path, 'utf8')).version }),
       loader: 'json',
+    }));
+    build.onLoad({ filter: /\/models\/detectors\/kinds\.ts$/ }, ({ path }) => ({
+      contents: loadKindsOnUse(readFileSync(path, 'utf8')),
+      loader: 'ts',
     }));
     build.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
       contents: trimSchemas(readFileSync(path, 'utf8')),
