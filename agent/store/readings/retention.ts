@@ -1,10 +1,13 @@
-import { statfsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statfsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { type Bytes, byteSize } from '../../../foundation/byte-size.ts';
 import { MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
 import type { Tables } from './tables.ts';
 
 /** The log and the space reserved for events count towards `maxSize`. */
 const LOG_ALLOWANCE: Bytes = 14e6;
+/** So do these folders beside the database: learnt models, and the libraries that the executable unpacks. */
+const COUNTED_FOLDERS = ['models', 'native'];
 const MOST_SPARE: Bytes = 1e6;
 const DEFAULT_FLOOR: Bytes = 500e6;
 const DEFAULT_FLOOR_SHARE = 0.05;
@@ -22,7 +25,7 @@ const PAGES_RELEASED_AT_ONCE = 1000;
 export const limitKeys = {
   maxSize: byteSize(20e6)
     .prefault('4GB')
-    .describe('The most that the database may take, with its log and the reserve for events.'),
+    .describe('The most that the data folder may take, apart from releases and a damaged database that was set aside.'),
   minFree: byteSize()
     .optional()
     .describe('Free space to leave on the disk. If left out, 5% of it, and 500 MB at most.'),
@@ -38,6 +41,11 @@ export interface RetentionParts {
   readonly trimEvents: () => number;
   /** The last frame that every uplink with telemetry has. */
   readonly deliveredSeq: () => number;
+}
+
+function bytesIn(folder: string): Bytes {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.reduce((sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0), 0);
 }
 
 /** Decides what goes when space is short. It goes by seq, never by the clock. */
@@ -109,7 +117,9 @@ export class Retention {
     const { bavail, blocks, bsize } = statfsSync(database.name);
     const floor = this.#limits.minFree ?? Math.min(DEFAULT_FLOOR, DEFAULT_FLOOR_SHARE * blocks * bsize);
     const room = statSync(database.name).size + bavail * bsize - floor - LOG_ALLOWANCE;
-    return Math.min(cap, Math.max(room, this.#leastSize()));
+    const beside = COUNTED_FOLDERS.reduce((sum, name) => sum + bytesIn(join(dirname(database.name), name)), 0);
+    // Models never cost all of the readings.
+    return Math.min(Math.max(cap - beside, cap / 2), Math.max(room, this.#leastSize()));
   }
 
   #dropReadings(): boolean {
