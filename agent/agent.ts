@@ -74,9 +74,17 @@ export async function startAgent(
   };
   const lastEventSeq = (): number => journal.mark().seq;
   const timekeeper = startTimekeeper({ clock, host, states, log, readings, append, lastEventSeq });
-  const appendDated = (draft: EventDraft): void =>
-    append(timekeeper.isSynchronised() ? draft : { ...draft, clock: 'unsynchronised' });
-  const desk = openAlarmDesk({ standing: journal.standing, append: appendDated, clock, states });
+  const dated = (draft: EventDraft): EventDraft =>
+    timekeeper.isSynchronised() ? draft : { ...draft, clock: 'unsynchronised' };
+  const appendDated = (draft: EventDraft): void => append(dated(draft));
+  store.dated = dated;
+  const desk = openAlarmDesk({
+    standing: journal.standing,
+    append: appendDated,
+    clock,
+    states,
+    dating: timekeeper.dating,
+  });
   const report = (type: string, message: string): void => desk.report({ type, message });
   const flow = startFrameFlow(config, {
     store: (frame) => store.add(timekeeper.isSynchronised() ? frame : { ...frame, unsynchronised: true }),
@@ -122,21 +130,21 @@ export async function startAgent(
   const stopControl = await serveControl(dataDir, { ...commands, status, operate: carryOut }, log);
   await page.follow(config);
 
-  /** The part of the status that is cheap enough to look at every few seconds. */
-  function health(): Health {
+  /** The part of the status that is cheap enough to look at every second, when it has only the failing devices. */
+  function health(devices = polling.failing()): Health {
     return {
       time: now(),
       isPolling: polling.isAlive(),
       clock: timekeeper.isSynchronised() ? 'synchronised' : 'unsynchronised',
-      devices: polling.health(),
+      devices,
       uplinks: uplinks.health(),
       modbusServer: registers.health(),
-      store: { dropped: readings.health().dropped, problem: store.problem() ?? readings.health().problem },
+      store: { problem: store.problem() ?? readings.problem },
     };
   }
 
   function status(): Status {
-    const { store, ...rest } = health();
+    const { store, ...rest } = health(polling.health());
     const plain: Status = {
       ...presence(),
       running: true,
@@ -148,7 +156,7 @@ export async function startAgent(
       demo: routes?.['GET /api/demo'] && true,
       points: latest(),
       monitors: monitors.health(),
-      store: { bytes: databaseBytes(dataDir), ...store },
+      store: { bytes: databaseBytes(dataDir), dropped: readings.health().dropped, ...store },
     };
     return withDetails(plain, config);
   }

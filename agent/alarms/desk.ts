@@ -1,5 +1,6 @@
 import type { Clock } from '../clock.ts';
 import type { StateKeeper } from '../store/saved-states.ts';
+import type { Dating } from '../timekeeping/corrections.ts';
 import { type AlarmParts, Alarms } from './alarms.ts';
 import type { EventDraft } from './event.ts';
 import { type Silence, Silences } from './silences.ts';
@@ -22,11 +23,11 @@ export function describeSilence({ kind, target }: Pick<Silence, 'kind' | 'target
 }
 
 export function openAlarmDesk(
-  parts: Pick<AlarmParts, 'standing' | 'append'> & { clock: Clock; states: StateKeeper },
+  parts: Pick<AlarmParts, 'standing' | 'append'> & { clock: Clock; states: StateKeeper; dating?: Dating },
 ): AlarmDesk {
   const { standing, append, clock, states } = parts;
   const report: Report = (draft) => append({ time: new Date(clock.wall(clock.steady())).toISOString(), ...draft });
-  const stretches = new Stretches(states);
+  const stretches = new Stretches(states, parts.dating);
   const silences = new Silences(clock, states, (silence) => {
     report({ type: `${silence.kind}.ended`, message: `${describeSilence(silence)} has expired` });
     alarms.review();

@@ -1,5 +1,6 @@
 import type { TimeRange } from '../store/readings/stored-frame.ts';
 import type { StateKeeper } from '../store/saved-states.ts';
+import type { Dating } from '../timekeeping/corrections.ts';
 
 export interface Stretch {
   /** The episode, if it is one. */
@@ -8,6 +9,8 @@ export interface Stretch {
   /** Infinity while it lasts. */
   to: number;
   isNormal?: boolean;
+  /** By which each end follows a correction of the clock, as the readings do. */
+  stamps?: { readonly from?: number; readonly to?: number };
 }
 
 const MOST_KEPT = 200;
@@ -15,10 +18,12 @@ const MOST_KEPT = 200;
 /** The times that learning must treat specially: each monitor's episodes, and each asset's maintenance. */
 export class Stretches {
   readonly #states: StateKeeper;
+  readonly #dating?: Dating;
   readonly #lists = new Map<string, Stretch[]>();
 
-  constructor(states: StateKeeper) {
+  constructor(states: StateKeeper, dating?: Dating) {
     this.#states = states;
+    this.#dating = dating;
   }
 
   episodesOf(monitor: string): readonly Stretch[] {
@@ -45,10 +50,14 @@ export class Stretches {
     normal: TimeRange[];
   } {
     const all = [...this.episodesOf(name), ...this.#list('maintenance '), ...this.#list(`maintenance ${asset}`)];
+    const dated = (time: number, stamp = 0): number => time + (this.#dating?.offsetOf(stamp) ?? 0);
     const ranges = (isNormal: boolean): TimeRange[] =>
       all
         .filter((stretch) => (stretch.isNormal ?? false) === isNormal)
-        .map(({ from, to }) => ({ from, to: Math.min(to, Number.MAX_SAFE_INTEGER) }));
+        .map(({ from, to, stamps }) => ({
+          from: dated(from, stamps?.from),
+          to: Math.min(dated(to, stamps?.to), Number.MAX_SAFE_INTEGER),
+        }));
     return { excluded: ranges(false), normal: ranges(true) };
   }
 
@@ -61,8 +70,10 @@ export class Stretches {
   #put(name: string, stretch: Stretch, isSame: (known: Stretch) => boolean): void {
     const list = this.#list(name);
     const known = list.find(isSame);
-    if (known) Object.assign(known, stretch);
-    else if (list.push(stretch) > MOST_KEPT) list.shift();
+    const now = this.#dating?.stamp();
+    const stamps = { from: known ? known.stamps?.from : now, to: known?.to === stretch.to ? known.stamps?.to : now };
+    if (known) Object.assign(known, stretch, { stamps });
+    else if (list.push({ ...stretch, stamps }) > MOST_KEPT) list.shift();
     this.#states.save(name, list);
   }
 }

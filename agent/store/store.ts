@@ -3,6 +3,7 @@ import { MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts'
 import { messageOf, OperationError } from '../../foundation/errors.ts';
 import { systemReason } from '../../foundation/files.ts';
 import type { Log } from '../../foundation/log.ts';
+import type { EventDraft } from '../alarms/event.ts';
 import { type Clock, systemClock } from '../clock.ts';
 import type { GatewayConfig } from '../config/gateway.ts';
 import { CommitLoop } from './commit-loop.ts';
@@ -27,6 +28,8 @@ export class Store {
   readonly journal: Journal;
   readonly states: SavedStates;
   readonly readings: LastingReadings;
+  /** Marks the store's own events if their time is in doubt. Set later, since the timekeeper needs the store to start. */
+  dated = (draft: EventDraft): EventDraft => draft;
   readonly #dataDir: string;
   readonly #log: Log;
   readonly #clock: Clock;
@@ -247,7 +250,8 @@ export class Store {
 
   #report(type: string, message: string): void {
     this.#log.warn(`${message}.`);
-    this.journal.append({ time: new Date(this.#clock.wall(this.#clock.steady())).toISOString(), type, message });
+    const time = new Date(this.#clock.wall(this.#clock.steady())).toISOString();
+    this.journal.append(this.dated({ time, type, message }));
   }
 }
 

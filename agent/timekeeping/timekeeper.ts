@@ -4,10 +4,12 @@ import type { EventDraft } from '../alarms/event.ts';
 import type { Cancel, Clock } from '../clock.ts';
 import type { StateKeeper } from '../store/saved-states.ts';
 import { correctedEvent, steppedEvent } from './clock-events.ts';
+import { type Correction, type Dating, datingBy, noteCorrection } from './corrections.ts';
 import { type Host, linuxHost, type Verdict } from './host.ts';
 import { type ClockView, isSameTime, offsetFor, type Stretch, trustOf } from './trust.ts';
 
 const STATE_NAME = 'clock';
+const CORRECTIONS_NAME = 'clock corrections';
 /** The system is asked soon after a start or a step, then half as often each time. */
 const FIRST_PAUSE: Milliseconds = 2 * SECOND;
 const LONGEST_PAUSE: Milliseconds = 10 * MINUTE;
@@ -33,6 +35,8 @@ export interface TimekeeperParts {
 }
 
 export interface Timekeeper {
+  /** Absent on a clock that cannot be wrong. */
+  readonly dating?: Dating;
   /** Call before storing each frame: this is where a step is noticed. */
   isSynchronised(): boolean;
   stop(): void;
@@ -52,6 +56,7 @@ export function startTimekeeper(parts: TimekeeperParts): Timekeeper {
   const saved = states.load(STATE_NAME) as Saved | undefined;
   const boot = saved?.bootId === host.bootId ? saved.boot : [];
   let lastConfirmed = saved?.lastConfirmed ?? 0;
+  const corrections = (states.load(CORRECTIONS_NAME) ?? []) as Correction[];
   let steadyAtBoot = clock.steady() - host.uptime();
   /** The wall time less the steady time. */
   let skew = clock.wall(0);
@@ -109,6 +114,7 @@ export function startTimekeeper(parts: TimekeeperParts): Timekeeper {
       if (!isChanged) continue;
       const hasFrames = end.frame > stretch.start.frame;
       if (hasFrames) readings.correct(stretch.start.frame, end.frame, offset);
+      if (offset !== 0) states.save(CORRECTIONS_NAME, noteCorrection(corrections, stretch.start, end, offset));
       // The short wait for the system's first answer is no news.
       if (offset !== 0 || hasWarned) record(correctedEvent(stretch, end, offset));
     }
@@ -155,6 +161,7 @@ export function startTimekeeper(parts: TimekeeperParts): Timekeeper {
   let isStopped = false;
   ask(FIRST_PAUSE);
   return {
+    dating: lastEventSeq && datingBy(corrections, lastEventSeq),
     isSynchronised() {
       if (!isStopped) noticeStep();
       return isBelieved();

@@ -5,7 +5,7 @@ import { gatewaySchema } from '../../../agent/config/gateway.ts';
 import { connect, databasePath, fileBytes, LOG_BYTES, openForWriting } from '../../../agent/store/database.ts';
 import { leastReader, MIGRATIONS, migrate, readMeta } from '../../../agent/store/schema.ts';
 import { openStore } from '../../../agent/store/store.ts';
-import { quietLog } from '../../rigs/agent-parts.ts';
+import { frameOf, quietLog } from '../../rigs/agent-parts.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
 
 const open = (dataDir) => openStore(gatewaySchema.parse({ id: 'g', dataDir }), quietLog);
@@ -133,4 +133,21 @@ test('a release on trial applies only the migrations that add, and the rest once
   expect(leastReader(database)).toBe(1);
   migrate(database, () => {}, later);
   expect(() => leastReader(database)).toThrow(/newer Picket/);
+});
+
+test("the store's own events are marked when the clock is in doubt", async () => {
+  const store = await open(scratchFolder());
+  store.dated = (draft) => ({ ...draft, clock: 'unsynchronised' });
+  const queue = store.journal.queue('office');
+  const frame = frameOf(
+    'meter',
+    Array.from({ length: 1000 }, (_, index) => ({ name: `p${index}` })),
+    0,
+    Array(1000).fill(1),
+  );
+  // More than may wait for one commit.
+  for (let count = 0; count < 2000; count++) store.add(frame);
+  await until(() => eventsOf(queue).length > 0);
+  expect(eventsOf(queue)[0]).toMatchObject({ type: 'store.dropped', clock: 'unsynchronised' });
+  await store.close();
 });

@@ -2,6 +2,7 @@ import { mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Stretches } from '../../../agent/alarms/stretches.ts';
 import { linuxHost } from '../../../agent/timekeeping/host.ts';
 import { startTimekeeper } from '../../../agent/timekeeping/timekeeper.ts';
 import { DAY, HOUR, MINUTE } from '../../../foundation/duration.ts';
@@ -15,6 +16,10 @@ const IN_1970 = -TRUE_START;
 function gateway(isSlowToAnswer = false) {
   const ticking = manualClock(TRUE_START);
   const saved = new Map();
+  const states = {
+    load: (name) => structuredClone(saved.get(name)),
+    save: (name, state) => saved.set(name, structuredClone(state)).size,
+  };
   const frames = [];
   const events = [];
   let [error, bootedAt, verdict, keeper] = [0, TRUE_START, 'unknown', undefined];
@@ -24,6 +29,8 @@ function gateway(isSlowToAnswer = false) {
   return {
     events,
     set,
+    now: () => ticking.steady() + error,
+    stretches: () => new Stretches(states, keeper.dating),
     frames: () => frames.map(({ error, isMarked }) => (isMarked ? `${error}?` : error)),
     reboot(newError, newVerdict) {
       keeper?.stop();
@@ -37,10 +44,7 @@ function gateway(isSlowToAnswer = false) {
     async read() {
       keeper ??= startTimekeeper({
         clock: { ...ticking, isSystem: true, wall: (steady) => steady + error, at: () => () => {} },
-        states: {
-          load: (name) => structuredClone(saved.get(name)),
-          save: (name, state) => saved.set(name, structuredClone(state)).size,
-        },
+        states,
         log: quietLog,
         append: (event) => events.push(event),
         lastEventSeq: () => events.length,
@@ -63,6 +67,30 @@ function gateway(isSlowToAnswer = false) {
     },
   };
 }
+
+test.each([IN_1970, -HOUR, 400 * DAY])(
+  'what learning leaves out moves with readings that were %d ms out',
+  async (error) => {
+    const site = gateway();
+    site.set(error, 'unsynchronised');
+    await site.read();
+    site.stretches().noteEpisode('health', { alarm: 'a', from: site.now(), to: Infinity });
+    site.events.push({ type: 'alarm.raised' });
+    site.stretches().noteMaintenance(undefined, { from: site.now(), to: site.now() + HOUR });
+    site.events.push({ type: 'maintenance.started' });
+    await site.read();
+    site.set(0, 'synchronised');
+    site.stretches().endEpisode('health', 'a', site.now());
+    await site.read();
+    site.reboot(0, 'synchronised');
+    await site.read();
+    const from = TRUE_START + MINUTE;
+    expect(site.stretches().of({ name: 'health' }).excluded).toEqual([
+      { from, to: from + MINUTE },
+      { from, to: from + HOUR },
+    ]);
+  },
+);
 
 describe.each([false, true])('with a system that is slow to answer: %s', (isSlow) => {
   test.each([
