@@ -1,9 +1,10 @@
 import { type Frame, Quality } from '../../drivers/frame.ts';
-import { MINUTE } from '../../foundation/duration.ts';
+import { DAY, MINUTE } from '../../foundation/duration.ts';
 import { BASELINE_CYCLES } from '../../models/wet-well/pump.ts';
 import { conditionsOf, pointsOf } from '../../models/wet-well/station.ts';
-import { Well, type WellMemory } from '../../models/wet-well/well.ts';
+import { shiftMemory, Well, type WellMemory } from '../../models/wet-well/well.ts';
 import type { EventDraft } from '../alarms/event.ts';
+import type { Clock } from '../clock.ts';
 import type { MonitorParts } from '../monitors/monitor.ts';
 import type { MonitorHealth } from '../monitors/monitors.ts';
 import { RecentReadings } from '../monitors/recent-readings.ts';
@@ -12,6 +13,8 @@ import { feedOf, type PointAddress } from '../polling/point-catalog.ts';
 import { WET_WELL, type WellConfig } from './section.ts';
 
 const SAVE_INTERVAL = 5 * MINUTE;
+/** A longer time since the last save is taken for a wrong clock, then or now. */
+const LONGEST_ABSENCE = 365 * DAY;
 const RULES = ['overflow', 'spill', 'float'];
 
 export interface WellParts {
@@ -19,6 +22,19 @@ export interface WellParts {
   /** Gets the frames of the wells' own points. */
   onFrame(frame: Frame): void;
   append(draft: EventDraft): void;
+}
+
+interface Saved extends WellMemory {
+  readonly savedAt?: { readonly steady: number; readonly wall: number };
+}
+
+/** Each run's steady clock starts at the wall time, right or wrong, so a spill's times must move onto this run's. */
+function recall({ savedAt, ...memory }: Saved, clock: Clock): WellMemory {
+  if (!savedAt) return memory;
+  const now = clock.steady();
+  const sinceSave = clock.wall(now) - savedAt.wall;
+  const absence = sinceSave > 0 && sinceSave < LONGEST_ABSENCE ? sinceSave : 0;
+  return shiftMemory(memory, now - absence - savedAt.steady);
 }
 
 /** Feeds a well from frames. It is a virtual device too, with a frame for each poll of the level. */
@@ -50,6 +66,7 @@ export class WellMonitor implements Watcher {
     // Flows measured with another geometry are no baseline.
     this.#stateName = `well ${JSON.stringify([name, station.areas, station.unit.metres])}`;
     const machines = [asset, ...this.inputs.map(({ device }) => device)];
+    const saved = states.load(this.#stateName) as Saved | undefined;
     this.#well = new Well(
       station,
       {
@@ -62,7 +79,7 @@ export class WellMonitor implements Watcher {
         },
         isInMaintenance: () => machines.some((machine) => alarms.isInMaintenance(machine)),
       },
-      states.load(this.#stateName) as WellMemory | undefined,
+      saved && recall(saved, clock),
     );
   }
 
@@ -105,8 +122,13 @@ export class WellMonitor implements Watcher {
 
   /** Saves what it has learnt. */
   stop(): void {
-    this.#parts.states.save(this.#stateName, this.#well.memory);
-    this.#saveDue = this.#parts.clock.steady() + SAVE_INTERVAL;
+    const { clock, states } = this.#parts;
+    const steady = clock.steady();
+    states.save(this.#stateName, {
+      ...this.#well.memory,
+      savedAt: { steady, wall: clock.wall(steady) },
+    } satisfies Saved);
+    this.#saveDue = steady + SAVE_INTERVAL;
   }
 
   #detail(): string | undefined {

@@ -35,6 +35,17 @@ export const blankMemory = (): WellMemory => ({
   topSpeed: 0,
 });
 
+/** Moves the times that it holds onto another axis. */
+export function shiftMemory(memory: WellMemory, offset: number): WellMemory {
+  const { spill, dayFrom, wetAt } = memory;
+  return {
+    ...memory,
+    spill: spill && { ...spill, from: spill.from + offset, to: spill.to + offset },
+    dayFrom: dayFrom === undefined ? undefined : dayFrom + offset,
+    wetAt: wetAt === undefined ? undefined : wetAt + offset,
+  };
+}
+
 /** A wet well's flows and faults, from its level and run states. */
 export class Well {
   readonly pumps: readonly Pump[];

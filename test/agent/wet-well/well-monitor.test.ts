@@ -21,9 +21,9 @@ monitors:
   well: { kind: wet-well, inputs: [derived.level, plc.p1, plc.p2], area: 12, overflow: 4 }
 `;
 
-function gateway(saved = new Map()) {
+function gateway(saved = new Map(), start = 1.8e12, skew = 0) {
   const { catalog, wells, derived } = loadConfig(configFile(CONFIG));
-  const clock = manualClock(1.8e12);
+  const clock = { ...manualClock(start), wall: (steady) => steady + skew };
   const states = {
     load: (name) => structuredClone(saved.get(name)),
     save: (name, state) => saved.set(name, state) && 0,
@@ -54,11 +54,12 @@ function gateway(saved = new Map()) {
     devices: [],
     wells: { configs: wells, onFrame, append },
   });
-  const plant = new PumpStation(1, 1.8e12);
-  let time = 1.8e12;
+  const plant = new PumpStation(1, start);
+  let time = start;
   function run(hours) {
     for (const end = time + hours * HOUR; time < end; time += 5000) {
       plant.advanceTo(time);
+      clock.moveTo(time);
       onFrame(
         frameOf('plc', ['distance', 'p1', 'p2'], time, [
           6 - plant.radarLevel,
@@ -102,6 +103,26 @@ test('a baseline outlasts a restart, until relearn', () => {
   monitors.relearn('well');
   run(14);
   expect([...standing.keys()]).toEqual([]);
+});
+
+test.each([
+  ['a boot in 1970', [1.8e12, 0], HOUR],
+  ['a run that began in 1970 and was then given the time', [0, 1.8e12], 1.8e12 + 2 * HOUR],
+  ['a run that never had the time', [0, 0], 1.8e12],
+])('a spill keeps its length across %s', (_name, before, restart) => {
+  const first = gateway(new Map(), ...before);
+  first.plant.faults.add('flood');
+  first.run(2);
+  first.monitors.stop();
+  const { plant, run, events } = gateway(first.saved, restart);
+  Object.assign(plant, { level: 4, radarLevel: 4 });
+  plant.faults.add('flood');
+  run(1);
+  plant.faults.delete('flood');
+  run(2);
+  const ended = events.filter(({ type }) => type === 'spill.ended');
+  expect(ended).toHaveLength(1);
+  expect(ended[0].message).toMatch(/^The spill lasted 2\.\d h, and the level reached [\d.]+ m$/);
 });
 
 test('an alarm held for weather is raised if it outlasts the storm', () => {
