@@ -85,7 +85,8 @@ export function readDerived(
 
     const sources = [...new Set(addresses.map(({ feed }) => feed))].sort().join(' ');
     const every = Math.min(...addresses.map((address) => address.every));
-    const feed = feeds.get(sources) ?? { name: DERIVED, feed: `${DERIVED}#${feeds.size}`, every, points: [] };
+    const origins = [...new Set(addresses.flatMap((address) => address.origins ?? address.device))];
+    const feed = feeds.get(sources) ?? { name: DERIVED, feed: `${DERIVED}#${feeds.size}`, origins, every, points: [] };
     feed.points.push({ name: point.slice(DERIVED.length + 1), unit: keys.unit, expression });
     feeds.set(sources, feed);
     catalog.add(feed);

@@ -72,6 +72,9 @@ function builtInWatchers(
     settings: [point, after],
     start: () => watchBlindness(point, after, alarms, now),
   });
+  // A device that falls silent gets its own alarm first, which speaks for what is derived from it.
+  const patienceFor = ({ every, origins }: PointAddress): number =>
+    Math.max(3 * every, ...devices.map(({ name, silentAfter }) => (origins?.includes(name) && silentAfter) || 0));
   return [
     ...devices.flatMap(({ name, silentAfter }) =>
       silentAfter === false
@@ -81,7 +84,7 @@ function builtInWatchers(
             ...points.filter(({ device }) => device === name).map((point) => blindness(point, silentAfter)),
           ],
     ),
-    ...points.filter(({ device, feed }) => device !== feed).map((point) => blindness(point, 3 * point.every)),
+    ...points.filter(({ device, feed }) => device !== feed).map((point) => blindness(point, patienceFor(point))),
   ];
 }
 

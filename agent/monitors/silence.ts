@@ -58,6 +58,8 @@ export function watchBlindness(point: PointAddress, after: Milliseconds, alarms:
       if (quality === Quality.good) {
         lastHeard = frame.steadyTime;
         if (alarms.stands(name)) alarms.clear(name, frame.time, `${point.name} is giving readings again`);
+      } else if (point.origins?.some((device) => alarms.stands(`silent:${device}`))) {
+        lastHeard = frame.steadyTime;
       } else if (!frame.feed && !hasValue(frame)) {
         // A device that gives nothing has an alarm of its own, and one stray poll after it must not raise this one.
         if (alarms.stands(`silent:${point.device}`)) lastHeard = frame.steadyTime;

@@ -8,6 +8,8 @@ export interface Feed {
   readonly name: string;
   /** Where a device has several feeds, this tells them apart. */
   readonly feed?: string;
+  /** The devices that a derived feed is computed from, directly or not. */
+  readonly origins?: readonly string[];
   readonly every: Milliseconds;
   readonly points: readonly PointInfo[];
 }
@@ -16,6 +18,7 @@ export interface Feed {
 export interface PointAddress extends PointInfo {
   readonly device: string;
   readonly feed: string;
+  readonly origins?: readonly string[];
   readonly index: number;
   readonly every: Milliseconds;
 }
@@ -32,11 +35,11 @@ export class PointCatalog {
     for (const name of names) this.names.add(name);
   }
 
-  add({ name: device, feed = device, every, points }: Feed): void {
+  add({ name: device, feed = device, origins, every, points }: Feed): void {
     for (const [index, { name, unit, states, wrapsAt }] of points.entries()) {
       const point = `${device}.${name}`;
       this.names.add(point);
-      this.#addresses.set(point, { name: point, unit, states, wrapsAt, device, feed, index, every });
+      this.#addresses.set(point, { name: point, unit, states, wrapsAt, device, feed, origins, index, every });
     }
   }
 

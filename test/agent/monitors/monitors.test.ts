@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openAlarmDesk } from '../../../agent/alarms/desk.ts';
 import { loadConfig } from '../../../agent/config/config.ts';
+import { startDeriver } from '../../../agent/derived/derived.ts';
 import { startMonitors } from '../../../agent/monitors/monitors.ts';
 import { lingeringWords, stateWords } from '../../../agent/status/monitor-state.ts';
 import { openStore } from '../../../agent/store/store.ts';
@@ -30,6 +31,7 @@ function site(text = SITE, files = {}) {
   const events = [];
   let store = null;
   let monitors = null;
+  const deriver = startDeriver(config.derived, { onFrame: (frame) => monitors.see(frame) });
   return {
     events,
     health: () => monitors.health(),
@@ -51,7 +53,9 @@ function site(text = SITE, files = {}) {
     feed(seconds, level, temp = 20, problem = undefined) {
       for (let second = 0; second < seconds; second++) {
         clock.moveTo(clock.steady() + 1000);
-        monitors.see({ ...frameOf('radar', devices[0].points, clock.steady(), [level, temp]), problem });
+        const frame = { ...frameOf('radar', devices[0].points, clock.steady(), [level, temp]), problem };
+        monitors.see(frame);
+        deriver.see(frame);
       }
     },
     async stop() {
@@ -109,6 +113,26 @@ test('a watched point that stays missing on a live device raises an alarm', asyn
   await stop();
   expect(story()).toEqual(['alarm.raised blind:radar.level', 'alarm.cleared blind:radar.level']);
 });
+
+test.each(['5m', '30m'])(
+  'a device that is silent after %s gives one alarm, not one more for what is derived from it',
+  async (after) => {
+    const derived = 'derived: { depth: radar.level - 1, double: 2 * derived.depth }\n';
+    const text = SITE.replace('[radar.level]', '[derived.double]').replace(
+      'bus: plc',
+      `bus: plc\n    silentAfter: ${after}`,
+    );
+    const { start, feed, stop, story } = site(text + derived);
+    await start();
+    feed(1, 1);
+    feed(2000, 'timeout', 'timeout', 'no reply');
+    feed(1, 1);
+    expect(story()).toEqual(['alarm.raised silent:radar', 'alarm.cleared silent:radar']);
+    feed(2000, 'invalid');
+    await stop();
+    expect(story().slice(2)).toEqual(['alarm.raised blind:derived.double']);
+  },
+);
 
 test('removing a monitor closes its alarm and says why', async () => {
   const { start, feed, stop, events } = site();
