@@ -15,6 +15,8 @@ export interface Block extends Reading {
 type Coding = Pick<CodedLayout, 'scalings'>;
 
 const CHECKSUM_BYTES = 4;
+/** It lasts, because V8 discards the compiled code for a class once the last of its objects is collected. */
+const writer = new BitWriter();
 
 /** SQLite does not notice a flipped bit inside a value, and one would turn all that follows into wrong readings. */
 export function sealed(parts: readonly Uint8Array[]): Buffer {
@@ -31,7 +33,8 @@ export function unsealed(data: Buffer): Buffer | undefined {
 
 /** A header with the frames' order, their times and each column's size; then the columns, so that one can be read alone. */
 export function encodeBlock({ seqs, times, values, quality }: Block, { scalings }: Coding): Buffer {
-  const writer = new BitWriter();
+  // Drops what a block that failed may have left.
+  writer.take();
   const qualities = new Int32Array(seqs.length);
   const good = new Float64Array(seqs.length);
   const integers = new Int32Array(seqs.length);

@@ -22,12 +22,12 @@ const adapted = (usualCode: number, code: number): number =>
 
 class Predictor {
   // A field that starts as a number is changed in place. One that starts undefined boxes each new value.
-  readonly #gain: number = 0;
-  readonly #followsStep: boolean;
+  #gain = 0;
+  #followsStep = false;
   #level = 0;
   next = 0;
 
-  constructor(kind: number, first: number) {
+  start(kind: number, first: number): void {
     this.#gain = GAINS[kind];
     this.#followsStep = kind === LAST_STEP;
     this.#level = first;
@@ -41,10 +41,12 @@ class Predictor {
   }
 }
 
+const predictor = new Predictor();
+
 /** The mean number of bits in a predictor's errors. */
 function errorBits(series: Int32Array, kind: number): number {
   const count = Math.min(series.length, SAMPLE);
-  const predictor = new Predictor(kind, series[0]);
+  predictor.start(kind, series[0]);
   let bits = 0;
   for (let index = 1; index < count; index++) {
     bits += 32 - Math.clz32(zigzag(series[index] - predictor.next));
@@ -57,7 +59,9 @@ export function writeSeries(writer: BitWriter, series: Int32Array): void {
   if (series.length === 0) return;
   const first = series[0];
   writer.writeSized(zigzag(first));
-  if (series.every((value) => value === first)) {
+  let alike = 1;
+  while (alike < series.length && series[alike] === first) alike++;
+  if (alike === series.length) {
     writer.write(CONSTANT, 3);
     return;
   }
@@ -67,7 +71,7 @@ export function writeSeries(writer: BitWriter, series: Int32Array): void {
   writer.write(kind, 3);
   writer.write(usualBits, 5);
 
-  const predictor = new Predictor(kind, first);
+  predictor.start(kind, first);
   let usualCode = 2 ** usualBits;
   for (let index = 1; index < series.length; index++) {
     const code = zigzag(series[index] - predictor.next);
@@ -87,7 +91,7 @@ export function readSeries(reader: BitReader, length: number): Int32Array {
   const kind = reader.read(3);
   if (kind === CONSTANT) return series.fill(series[0]);
 
-  const predictor = new Predictor(kind, series[0]);
+  predictor.start(kind, series[0]);
   let usualCode = 2 ** reader.read(5);
   for (let index = 1; index < length; index++) {
     const width = widthFor(usualCode);

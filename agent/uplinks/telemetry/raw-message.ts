@@ -52,9 +52,9 @@ function writeSeries(frames: readonly StoredFrame[], columns?: Columns): void {
   text.add(opening.series);
   text.time(time);
   text.add(unsynchronised ? UNSYNCHRONISED : OFFSETS);
-  text.add(Buffer.from(frames.map((frame) => frame.time - time).join()));
+  writeList(frames, (frame) => frame.time - time);
   text.add(SEQS);
-  text.add(Buffer.from(frames.map((frame) => frame.seq).join()));
+  writeList(frames, (frame) => frame.seq);
   text.add(VALUES);
   const { start = 0, end = layout.points.length } = columns ?? {};
   for (let point = start; point < end; point++) {
@@ -63,6 +63,13 @@ function writeSeries(frames: readonly StoredFrame[], columns?: Columns): void {
     writeColumn(frames, point);
   }
   text.repeat(END_OF_OBJECT, 2);
+}
+
+function writeList(frames: readonly StoredFrame[], numberOf: (frame: StoredFrame) => number): void {
+  for (let row = 0; row < frames.length; row++) {
+    if (row > 0) text.repeat(COMMA);
+    text.number(numberOf(frames[row]));
+  }
 }
 
 function writeColumn(frames: readonly StoredFrame[], point: number): void {
