@@ -17,12 +17,15 @@ const MISSING = /^(?:[-?*.\u2013\u2014]*|-?nan|n\/?a|null|none|nil|bad|missing|[
 const ON = /^(?:true|on|yes|running|run)$/i;
 const OFF = /^(?:false|off|no|stopped|stop)$/i;
 const LONGEST_NUMBER = 400;
+/** So many digits, and their power of ten, are exact in a double. Their quotient is then rounded as `Number` rounds. */
+const EXACT_DIGITS = 15;
+const [ZERO, POINT, MINUS] = Buffer.from('0.-');
 
 /** What one tidied cell says, as far as it can be known without its column. */
 export function spellNumber(text: string): NumberSpelling {
   if (text === '') return { kind: 'missing' };
   if (text.length > LONGEST_NUMBER) return { kind: 'text' };
-  const plain = spellPlain(text);
+  const plain = spellShort(text) ?? spellPlain(text);
   if (plain) return plain;
   if (MISSING.test(text)) return { kind: 'missing' };
   if (ON.test(text)) return { kind: 'state', value: 1 };
@@ -30,6 +33,27 @@ export function spellNumber(text: string): NumberSpelling {
   // NFKC turns no-break spaces and full-width digits into the ordinary ones.
   const folded = text.normalize('NFKC').replace('\u2212', '-');
   return spellPlain(folded) ?? spellGrouped(folded) ?? { kind: /\d/.test(folded) ? 'text' : 'word' };
+}
+
+/** Nearly every cell is like `-12.5`, and one pass over it takes a third of the time of the patterns. */
+function spellShort(text: string): NumberSpelling | undefined {
+  if (text.length > EXACT_DIGITS) return undefined;
+  const first = text.charCodeAt(0) === MINUS ? 1 : 0;
+  let digits = 0;
+  let divisor = 1;
+  let pointAt = -1;
+  for (let at = first; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= ZERO && code <= ZERO + 9) {
+      digits = 10 * digits + (code - ZERO);
+      if (pointAt >= 0) divisor *= 10;
+    } else if (code === POINT && pointAt < 0 && at > first) pointAt = at;
+    else return undefined;
+  }
+  if (text.length === first) return undefined;
+  const value = (first ? -digits : digits) / divisor;
+  const unsure = divisor === 1000 && pointAt - first <= 3 && text.charCodeAt(first) !== ZERO;
+  return { kind: 'number', value, mark: pointAt < 0 ? undefined : 'point', unsure };
 }
 
 function spellPlain(text: string): NumberSpelling | undefined {

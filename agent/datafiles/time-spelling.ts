@@ -18,6 +18,7 @@ export interface TimeSpelling {
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const CLOCK =
   /(?:^|[ T_,])(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d+))?)? ?(?:([ap])\.?m\.?)? ?(z|utc|gmt|(?:utc|gmt)?[+-][\d:]+)?$/i;
+const ISO = /^\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z?$/;
 const DOTTED_CLOCK = / (\d{1,2})\.(\d\d)(?:\.(\d\d))?$/;
 const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)[T _](\d\d):?(\d\d):?(\d\d)?(z|[+-][\d:]+)?$/i;
 const OFFSET = /^(?:z|(?:utc|gmt)? ?(?:([+-])(\d{1,2})(?::?([0-5]\d))?)?)$/i;
@@ -26,10 +27,12 @@ const NUMERIC_DATE = /^(\d{4}|\d{1,2})([-/. ]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})\.?$
 const DAY_FIRST = /^(\d{1,2}|\d{4})[-/. ]*([a-z]{3,9})[-/., ]*(\d{4}|\d{1,2})$/i;
 const MONTH_FIRST = /^([a-z]{3,9})[-/. ]+(\d{1,2})(?:st|nd|rd|th)?[-/, ]+(\d{4}|\d\d)$/i;
 const LONGEST_TIME = 64;
+const ZERO = '0'.charCodeAt(0);
 
 /** A date, a time of day, or both, from one tidied cell. */
 export function spellTime(cell: string): TimeSpelling | undefined {
   if (cell.length > LONGEST_TIME) return undefined;
+  if (ISO.test(cell)) return spellIso(cell);
   const text = cell.replace(/\s{2,}|[\u00a0\u202f]/g, ' ');
   const match = CLOCK.exec(text) ?? DOTTED_CLOCK.exec(text);
   if (!match) {
@@ -47,6 +50,16 @@ export function spellTime(cell: string): TimeSpelling | undefined {
   if (match.index === 0) return { clock, offset };
   const date = spellDate(text.slice(0, match.index));
   return date && { date, clock, offset };
+}
+
+/** The commonest spelling has its digits in fixed places, so it is read without cutting it up. */
+function spellIso(cell: string): TimeSpelling | undefined {
+  const digit = (at: number): number => cell.charCodeAt(at) - ZERO;
+  const pair = (at: number): number => 10 * digit(at) + digit(at + 1);
+  const millisecond = cell[19] === '.' ? 10 * pair(20) + digit(22) : 0;
+  const clock = pair(11) * HOUR + pair(14) * MINUTE + pair(17) * SECOND + millisecond;
+  const date = spellDate(cell.slice(0, 10));
+  return date && { date, clock, offset: cell[cell.length - 1] === 'Z' ? 0 : undefined };
 }
 
 /** `Z`, `UTC`, `+01:00`, `-0500` or `GMT+1`. */
