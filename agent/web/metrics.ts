@@ -1,7 +1,6 @@
 import { SECOND } from '../../foundation/duration.ts';
 import { PRIORITIES } from '../alarms/event.ts';
 import type { Status } from '../status/status.ts';
-import type { Reply } from './route.ts';
 
 /** A sample with no value is left out. */
 type Value = number | boolean | null | undefined;
@@ -14,7 +13,7 @@ const label = (name: string, text = ''): string =>
   `${name}="${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 /** The status in Prometheus's text format. */
-export function metrics(status: Status): Reply {
+export function metrics(status: Status): { type: string; body: string } {
   const { store, alarms, held } = status;
   let body = '';
 

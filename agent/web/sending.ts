@@ -20,6 +20,16 @@ const SAFE_HEADERS = {
   vary: 'accept-encoding',
 };
 
+/** A body that is sent to several clients is compressed once. */
+const compressed = new WeakMap<Buffer, Promise<Buffer>>();
+
+function compress(body: string | Buffer): Promise<Buffer> {
+  if (typeof body === 'string') return promisify(gzip)(body);
+  const bytes = compressed.get(body) ?? promisify(gzip)(body);
+  compressed.set(body, bytes);
+  return bytes;
+}
+
 /** Compresses on the thread pool. A stream that fails cuts the connection, so a part is never taken for the whole. */
 export async function send(request: IncomingMessage, response: ServerResponse, answer: Answer): Promise<void> {
   const { status = 200 } = answer;
@@ -37,7 +47,7 @@ export async function send(request: IncomingMessage, response: ServerResponse, a
   const compresses = isWorthIt && /\bgzip\b(?!; ?q=0(\.0*)?(,|$))/.test(request.headers['accept-encoding'] ?? '');
   if (compresses) headers['content-encoding'] = 'gzip';
   if (!isStream) {
-    const bytes = compresses ? await promisify(gzip)(body) : body;
+    const bytes = compresses ? await compress(body) : body;
     return void response.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(bytes) }).end(bytes);
   }
   response.writeHead(status, headers);

@@ -74,7 +74,7 @@ export function startWebServer({ password, hosts, tls }: WebConfig, parts: WebPa
     return paced(() => {
       signal.throwIfAborted();
       const reply = route({ rest, query: new URLSearchParams(url.slice(path.length)), body, signal });
-      // Writing out a large status costs as much as making it.
+      // Writing out a large answer costs as much as making it.
       return 'json' in reply
         ? { status: reply.status, type: 'application/json', body: JSON.stringify(reply.json) }
         : reply;
