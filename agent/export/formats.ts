@@ -2,10 +2,9 @@ import { QUALITY_NAMES, Quality } from '../../drivers/frame.ts';
 import type { Layout, StoredFrame } from '../store/readings/stored-frame.ts';
 import type { Summary } from '../store/readings/summary-codec.ts';
 import type { Pick, Selection } from './selection.ts';
-import { TextBytes } from './text-bytes.ts';
+import { COMMA, LINE_END, TextBytes } from './text-bytes.ts';
 
 const STATISTICS = ['min', 'mean', 'max'] as const;
-const [COMMA, LINE_END] = Buffer.from(',\n');
 
 /** Devices that answered in the same millisecond share a row. Names need no quoting, and cannot be formulas. */
 export function* csvChunks(

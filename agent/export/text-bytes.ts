@@ -2,6 +2,7 @@ import { MINUTE, SECOND } from '../../foundation/duration.ts';
 
 const CHUNK_BYTES = 65_536;
 const LONGEST_NUMBER = 25;
+export const [COMMA, LINE_END] = Buffer.from(',\n');
 const [ZERO, POINT, MINUS, ZULU] = Buffer.from('0.-Z');
 /** Up to 9 digits and 6 decimals: no two such numbers share a double, so their digits are what `String` gives. */
 const [SHORT_LIMIT, MILLION] = [1e9, 1e6];

@@ -3,6 +3,7 @@ import Papa from 'papaparse';
 import { formatDuration } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
 import { counted, printLines } from '../cli/output.ts';
+import { COMMA, LINE_END, TextBytes } from '../export/text-bytes.ts';
 import { printable } from '../log.ts';
 import { reportPage } from '../report/page.ts';
 import { detectInWell } from '../wet-well/replay.ts';
@@ -17,8 +18,6 @@ export interface DetectOptions extends ReplayFileOptions, SubjectOptions {
   readonly repair?: boolean;
   readonly report?: string;
 }
-
-const CHUNK_CHARACTERS = 2 ** 18;
 
 export async function detectInFile(path: string, options: DetectOptions): Promise<void> {
   const { scores, report } = options;
@@ -47,19 +46,21 @@ function* scoreChunks(
   times: Float64Array,
   { scores, inAlarm }: Replay,
   repaired: readonly RepairedColumn[],
-): Generator<string> {
+): Generator<Buffer> {
   const header = ['time', 'score', 'alarm', ...repaired.flatMap(({ name }) => [name, `${name}.estimated`])];
-  let chunk = `${Papa.unparse([header], { escapeFormulae: true })}\n`;
+  const columns = [scores, inAlarm, ...repaired.flatMap(({ values, isEstimate }) => [values, isEstimate])];
+  const text = new TextBytes();
+  text.add(Buffer.from(`${Papa.unparse([header], { escapeFormulae: true })}\n`));
   for (let row = 0; row < times.length; row++) {
-    chunk += `${new Date(times[row]).toISOString()},${Number.isNaN(scores[row]) ? '' : scores[row]},${inAlarm[row]}`;
-    for (const { values, isEstimate } of repaired)
-      chunk += `,${Number.isNaN(values[row]) ? '' : values[row]},${isEstimate[row]}`;
-    chunk += '\n';
-    if (chunk.length < CHUNK_CHARACTERS) continue;
-    yield chunk;
-    chunk = '';
+    text.time(times[row]);
+    for (const column of columns) {
+      text.repeat(COMMA);
+      if (!Number.isNaN(column[row])) text.number(column[row]);
+    }
+    text.repeat(LINE_END);
+    if (text.isFull) yield text.take();
   }
-  yield chunk;
+  yield text.take();
 }
 
 function* reportLines(times: Float64Array, { changes, inAlarm }: Replay): Generator<string> {

@@ -31,7 +31,7 @@ export function checkOutput(option: string, path: string, inputs: readonly strin
 }
 
 /** The file appears whole or not at all; an earlier one stays until then. A pipe or device is simply written to. */
-export async function writeWhole(path: string, contents: Uint8Array | Iterable<string>): Promise<void> {
+export async function writeWhole(path: string, contents: Uint8Array | Iterable<string | Uint8Array>): Promise<void> {
   const existing = statOf(path);
   const target = existing?.isFile() ? realpathSync(path) : path;
   const draft = `${dirname(target)}/.picket-${randomUUID()}.tmp`;
