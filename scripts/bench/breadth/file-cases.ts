@@ -1,6 +1,6 @@
 // The commands that read a user's files.
 import { existsSync } from 'node:fs';
-import { KINDS } from '../../../models/detectors/kinds.ts';
+import { KIND_NAMES } from '../../../models/detectors/kinds.ts';
 import { count, jsonFile, longFile, made, plantFile, registerList, turbineFile, wellFile } from './data-files.ts';
 import type { Case } from './growth.ts';
 import type { Meter } from './meter.ts';
@@ -10,6 +10,8 @@ const MONTH = 8640;
 const COLUMNS = 3;
 /** Their inputs are fixed, so they cannot grow by columns. */
 const FIXED_INPUTS = ['icing'];
+/** They relate their inputs to each other, so they are also tried near the limit of 256. */
+const WIDE_KINDS = ['auto', 'moving-pca', 'robust-regression', 'one-class-svm', 'neural-network', 'precritical-cuts'];
 const RULES = ['limit', 'state', 'wet-well'];
 
 const rulesConfig = (): string =>
@@ -35,8 +37,13 @@ export function fileCases(meter: Meter): Case[] {
   const data = (kind: string, rows: number, columns: number, seed = 1): string =>
     kind === 'icing' ? turbineFile(rows, seed) : plantFile(rows, columns, seed);
   const modelName = (kind: string, rows: number, columns: number): string => `${kind}-${rows}x${columns}.model`;
+  // This kind learns from several runs, each with a fault of its own.
+  const history = (kind: string, rows: number, columns: number): string =>
+    kind === 'precritical-cuts'
+      ? count(4, (run) => plantFile(rows / 4, columns, run + 3)).join(' ')
+      : data(kind, rows, columns);
   const train = (kind: string, rows: number, columns: number): string =>
-    `train ${data(kind, rows, columns)} --kind ${kind} --label fault --out ${modelName(kind, rows, columns)}`;
+    `train ${history(kind, rows, columns)} --kind ${kind} --label fault --out ${modelName(kind, rows, columns)}`;
   const model = async (kind: string, columns = COLUMNS): Promise<string> => {
     if (!existsSync(modelName(kind, MONTH, columns))) await meter.command(train(kind, MONTH, columns));
     return modelName(kind, MONTH, columns);
@@ -47,7 +54,7 @@ export function fileCases(meter: Meter): Case[] {
     `evaluate ${files} --label fault --model ${await model('auto')}`;
   const weeks = (files: number): string => count(files, (file) => plantFile(2016, COLUMNS, file + 1)).join(' ');
 
-  const kinds = KINDS.map(({ name }) => name).filter((name) => !RULES.includes(name));
+  const kinds = KIND_NAMES.filter((name) => !RULES.includes(name));
   const byKind = kinds.flatMap((kind) => [
     command(`train ${kind}`, 'rows', MONTH, (rows) => train(kind, rows, COLUMNS)),
     command(`detect ${kind}`, 'rows', MONTH, (rows) => detect(kind, rows)),
@@ -76,6 +83,10 @@ export function fileCases(meter: Meter): Case[] {
       ),
     ),
     command('train auto, a long history', 'rows', 100_000, (rows) => train('auto', rows, COLUMNS)),
+    ...WIDE_KINDS.flatMap((kind) => [
+      command(`train ${kind}, a wide file`, 'columns', 25, (columns) => train(kind, MONTH, columns)),
+      command(`detect ${kind}, a wide file`, 'columns', 25, (columns) => detect(kind, MONTH, columns)),
+    ]),
     command('train auto', 'files', 4, (files) => `train ${weeks(files)} --label fault --out files.model`),
     replay('detect --scores', '--scores scores.csv'),
     replay('detect --repair', '--scores scores.csv --repair'),
@@ -87,10 +98,14 @@ export function fileCases(meter: Meter): Case[] {
       return `${await evaluate(plantFile(MONTH, COLUMNS, 2))} --sweep threshold=${thresholds}`;
     }),
     command('model show', 'columns', COLUMNS, async (columns) => `model show ${await model('discord', columns)}`),
-    ...['euclidean', 'dtw'].map((distance): Case => {
-      const line = (rows: number): string => `discords ${plantFile(rows, 1)} --columns plant.s0 --distance ${distance}`;
-      return { ...command(`discords, ${distance}`, 'rows', MONTH, line), job: 'square' };
-    }),
+    ...['euclidean', 'dtw'].map((distance) =>
+      command(
+        `discords, ${distance}`,
+        'rows',
+        MONTH,
+        (rows) => `discords ${plantFile(rows, COLUMNS)} --distance ${distance}`,
+      ),
+    ),
     command('discords', 'columns', COLUMNS, (columns) => `discords ${plantFile(MONTH, columns)}`),
     command(
       'profile import',

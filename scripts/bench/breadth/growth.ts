@@ -20,7 +20,7 @@ export interface Case {
 }
 
 /** The growth that passes. There is room for a sort, for caches that no longer hold the input, and for noise. */
-const ALLOWED = { flat: 3, linear: 1.5 * STEP, square: 1.5 * STEP ** 2 };
+const ALLOWED = { flat: 3, linear: 1.5 * STEP };
 /** Less than this is the noise of the measurement, and no base for a ratio. */
 const LEAST = { seconds: 0.05, residentSeconds: 0.002, mebibytes: 10 };
 
