@@ -9,8 +9,8 @@ import { bandSchema, learnBand } from './band.ts';
 import { correlationsOf } from './correlation.ts';
 import { cloudSchema, learnCloud } from './joint-shift.ts';
 import { isAnalogue, profileOf } from './profile.ts';
+import { learnRegulation, regulationSchema } from './regulation.ts';
 import { learnRelation, relationSchema } from './relations.ts';
-import { learnRegulation, regulationSchema } from './runaway.ts';
 
 /** A signal that wanders more than this has no level to keep to. */
 const MOST_WANDER = 2.2;

@@ -51,7 +51,8 @@ export function committee(choice: Choice, context: DetectorContext<CommitteeStat
   /** An input that some check cannot judge now is not known to be well, and so cannot clear its alarm. */
   function isUnjudged(input: number): boolean {
     const isCold = (state.levels[input]?.coldRows ?? 0) + (state.relations[input]?.coldRows ?? 0) > 0;
-    const isRelationBroken = Math.abs(state.relations[input]?.offset ?? 0) > threshold;
+    const relation = state.relations[input];
+    const isRelationBroken = relation?.faultSize !== undefined || Math.abs(relation?.offset ?? 0) > threshold;
     return Number.isNaN(sensors.shares[input]) || isCold || (isRelationBroken && Number.isNaN(relations.shares[input]));
   }
 

@@ -89,3 +89,45 @@ test('it says what it chose for each input, and records what was normal', () => 
   expect(model.training.rows).toBe(960);
   expect(model.training.normals[0].spread).toBeCloseTo(1, 0);
 });
+
+test('a level at the edge of its band is one alarm, is not learnt as normal, and clears when it is back', () => {
+  const model = trained('auto', [noise(400, 1)]);
+  const [{ halfWidth }] = model.parameters.levels;
+  const values = shifted(shifted(noise(900, 3), 100, 1.1 * halfWidth), 700, -1.1 * halfWidth);
+  const { alarms, messages } = replay(model, [values]);
+  expect(messages).toHaveLength(1);
+  expect(alarms.slice(150, 700)).not.toContain(false);
+  expect(alarms.slice(730)).not.toContain(true);
+});
+
+test('a large fault ends at the edge of the band, though the level settles off its centre', () => {
+  const model = trained('auto', [noise(400, 1)]);
+  const [{ halfWidth }] = model.parameters.levels;
+  const quiet = noise(500, 3).map((value) => value / 2);
+  const { alarms } = replay(model, [shifted(shifted(quiet, 100, 3 * halfWidth), 300, -2.5 * halfWidth)]);
+  expect(alarms.slice(120, 300)).not.toContain(false);
+  expect(alarms.slice(340)).not.toContain(true);
+});
+
+const smoothWell = (rows, seed) => noise(rows, seed).map((error, row) => 2 + 0.5 * cycle(row, 96) + 0.001 * error);
+/** From row 228 the well falls by about 0.025 a row, so the sum rises no faster than a healthy one does. */
+const reversed = () => smoothWell(238, 2).map((value, row) => value + 0.05 * Math.max(0, row - 228));
+
+test('a falling level that turns sharply and rises is a runaway, even at a healthy pace', () => {
+  const { alarms, messages } = replay(trained('auto', [smoothWell(960, 1)]), [reversed()]);
+  expect(messages).toEqual([expect.stringMatching(/^a has risen .*process fault \(runaway\)$/)]);
+  expect(alarms.indexOf(true)).toBe(232);
+  expect(alarms.slice(232)).not.toContain(false);
+});
+
+test('a model that holds no usual turn judges the pace alone', () => {
+  const model = trained('auto', [smoothWell(960, 1)]);
+  for (const side of model.parameters.regulations[0].sides) delete side.turn;
+  expect(auto.parameters(1).safeParse(model.parameters).success).toBe(true);
+  expect(replay(model, [reversed()]).messages).toEqual([]);
+});
+
+test('the sharp turns of a well that fills and is pumped down are healthy', () => {
+  const well = (seed) => noise(960, seed).map((error, row) => 1 + Math.abs((row % 60) - 30) / 30 + 0.001 * error);
+  expect(replay(trained('auto', [well(1)]), [well(2)]).messages).toEqual([]);
+});
