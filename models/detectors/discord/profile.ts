@@ -145,14 +145,18 @@ export class Profile {
     return nearest;
   }
 
-  /** From the samples themselves, so that it does not depend on the rounding in the running products. */
-  distanceTo(start: number, levelWeight: number): number {
+  /**
+   * From the moving window, or the reference's window at `from`. It comes from the samples themselves, so that it does
+   * not depend on the rounding in the running products.
+   */
+  distanceTo(start: number, levelWeight: number, from?: number): number {
     const memory = heap();
     const { window } = this;
     const first = this.samplesAt + start;
+    const queryAt = from === undefined ? this.windowAt : this.samplesAt + from;
     // Measured from the first difference, so that a large offset costs the shape no precision.
-    const origin = window[0] - memory[first];
-    const results = this.pairSums(this.windowAt, first, origin);
+    const origin = memory[queryAt] - memory[first];
+    const results = this.pairSums(queryAt, first, origin);
     const mean = memory[results + DIFFERENCES] / window.length;
     const shape = Math.max(0, memory[results + SQUARES] / window.length - mean * mean);
     return Math.sqrt(shape + levelWeight * (origin + mean) ** 2);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { quantile, resolutionOf, sortedFinite } from '../../statistics.ts';
 import type { Series } from '../per-input.ts';
-import { newUsualPeak, observe, usualPeakSchema } from '../usual-peak.ts';
+import { newUsualPeak, observe, type UsualPeak, usualPeakSchema } from '../usual-peak.ts';
 import { SelfJoin } from './self-join.ts';
 
 export const LONGEST_WINDOW = 512;
@@ -59,6 +59,19 @@ function chooseRows(rowCount: number, window: number, most: number): number[] {
   );
 }
 
+/** Only each block's maximum counts, so only the windows that could be it are searched in full. */
+function usualDistance(join: SelfJoin): UsualPeak {
+  const { bounds } = join;
+  const judged = [...bounds.keys()].filter((start) => !Number.isNaN(bounds[start]));
+  const peak = newUsualPeak(bounds.length, USUAL_SHARE);
+  for (let first = 0; first < judged.length; first += peak.blockRows) {
+    const block = judged.slice(first, first + peak.blockRows);
+    join.strangest(block);
+    for (const start of block) observe(peak, bounds[start]);
+  }
+  return peak;
+}
+
 export function learnReference(
   { values, steps }: Series,
   window: number,
@@ -81,20 +94,13 @@ export function learnReference(
     return unbroken >= window;
   });
   const isWhole = endsWholeWindow.slice(window - 1);
-  const join = new SelfJoin(Float64Array.from(samples), isWhole, window, { levelWeight, band });
-  const distances = join.bounds.slice();
-  const judged = [...distances.keys()].filter((start) => !Number.isNaN(distances[start]));
-  let distance = newUsualPeak(distances.length, USUAL_SHARE);
-  for (const start of judged) observe(distance, distances[start]);
+  const join = new SelfJoin(Float64Array.from(samples), isWhole, window, { levelWeight });
+  let distance = usualDistance(join);
   const faultLevel = FAULT_RATIO * Math.max(distance.level, resolution);
+  const isFault = isWhole.map((_, start) => join.isStrangerThan(start, faultLevel));
   if (band) {
-    // Only each block's maximum counts, so only the windows that could be it are warped.
-    distance = newUsualPeak(distances.length, USUAL_SHARE);
-    for (let first = 0; first < judged.length; first += distance.blockRows) {
-      const block = judged.slice(first, first + distance.blockRows);
-      join.strangest(block);
-      for (const start of block) observe(distance, join.bounds[start]);
-    }
+    join.warp(band);
+    distance = usualDistance(join);
   }
   join.close();
   // From here on it sees every row, and should remember as long a time as the training covered.
@@ -106,9 +112,7 @@ export function learnReference(
   const isFlatAndWild = (start: number): boolean =>
     (samples[start] < low - margin || samples[start] > high + margin) &&
     samples.slice(start, start + window).every((sample) => sample === samples[start]);
-  const excluded = [...isWhole.keys()].filter(
-    (start) => !isWhole[start] || distances[start] > faultLevel || isFlatAndWild(start),
-  );
+  const excluded = [...isWhole.keys()].filter((start) => !isWhole[start] || isFault[start] || isFlatAndWild(start));
   let longestFlat = 0;
   for (let row = 1, repeats = 0; row < values.length; row++) {
     repeats = values[row] === values[row - 1] ? repeats + 1 : 0;

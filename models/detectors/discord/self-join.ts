@@ -3,17 +3,26 @@ import { type Measure, warpNearest } from './warp.ts';
 
 /** To bound the distance to a later neighbour, the series is searched in this many parts for each neighbour. */
 const PARTS_PER_NEIGHBOUR = 8;
+/** A longer series is first compared piece by piece, since comparing every pair of windows grows with its square. */
+const PIECE_WINDOWS = 4096;
+
+function profileOf(samples: Float64Array, allowed: readonly boolean[], window: number, levelWeight: number): Profile {
+  const profile = new Profile(samples, new Float64Array(window), levelWeight);
+  for (const [start, isAllowed] of allowed.entries()) if (isAllowed) profile.allow(start);
+  return profile;
+}
 
 /**
  * Compares a series with itself. A window's strangeness is its distance to the last of its `rank` nearest neighbours,
- * which overlap neither it nor each other. One Euclidean pass bounds them all; only those that matter are then searched.
+ * which overlap neither it nor each other. Its Euclidean neighbours in its own piece of the series bound that; only
+ * the windows that matter are then searched for in the whole.
  */
 export class SelfJoin {
-  /** For each window, no less than its strangeness; NaN for one that is not allowed. */
+  /** For each window, no less than its strangeness; NaN for one that is not allowed, or has no neighbour. */
   readonly bounds: Float64Array;
   private readonly samples: Float64Array;
   private readonly profile: Profile;
-  private readonly measure: Measure;
+  private measure: Measure;
   private readonly rank: number;
   private readonly exact = new Set<number>();
 
@@ -21,18 +30,20 @@ export class SelfJoin {
     this.samples = samples;
     this.measure = measure;
     this.rank = rank;
-    const profile = new Profile(samples, new Float64Array(window), measure.levelWeight);
-    this.profile = profile;
-    for (const [start, isAllowed] of allowed.entries()) if (isAllowed) profile.allow(start);
-    for (const sample of samples.subarray(0, window - 1)) profile.slide(sample, measure.levelWeight);
-    const winners = rank > 1 ? new Int32Array(PARTS_PER_NEIGHBOUR * rank) : undefined;
-    this.bounds = Float64Array.from(allowed, (isAllowed, start) => {
-      const restore = profile.barAround(start, window);
-      const { distance } = profile.slide(samples[start + window - 1], measure.levelWeight, winners);
-      restore();
-      if (!isAllowed || distance === Infinity) return NaN;
-      return winners ? this.boundFrom(winners) : distance;
-    });
+    this.profile = profileOf(samples, allowed, window, measure.levelWeight);
+    const [first, last] = [allowed.indexOf(true), allowed.lastIndexOf(true)];
+    this.bounds = Float64Array.from(allowed, (isAllowed, start) =>
+      isAllowed && Math.max(start - first, last - start) >= window ? Infinity : NaN,
+    );
+    const pieces = Math.ceil(allowed.length / Math.max(PIECE_WINDOWS, PARTS_PER_NEIGHBOUR * rank * window));
+    const length = Math.ceil(allowed.length / pieces);
+    for (let from = 0; from < allowed.length; from += length) this.boundPiece(from, allowed.slice(from, from + length));
+  }
+
+  /** From now on windows are compared by warping, for which the Euclidean bounds still hold. */
+  warp(band: number): void {
+    this.measure = { ...this.measure, band };
+    this.exact.clear();
   }
 
   close(): void {
@@ -51,10 +62,15 @@ export class SelfJoin {
     let most = -1;
     for (const start of starts.filter((each) => bounds[each] >= 0).sort((a, b) => bounds[b] - bounds[a] || a - b)) {
       if (bounds[start] <= most) break;
-      if (!this.exact.has(start)) this.tighten(start, most);
+      this.tighten(start, most);
       if (bounds[start] > most) [found, most] = [start, bounds[start]];
     }
     return found;
+  }
+
+  isStrangerThan(start: number, level: number): boolean {
+    if (this.bounds[start] > level) this.tighten(start, level);
+    return this.bounds[start] > level;
   }
 
   /** Windows this far apart cannot both overlap one neighbour, so any `rank` of them bound the strangeness. */
@@ -62,12 +78,29 @@ export class SelfJoin {
     return 2 * this.profile.window.length - 1;
   }
 
-  private boundFrom(winners: Int32Array): number {
+  private boundPiece(from: number, allowed: readonly boolean[]): void {
+    const { levelWeight } = this.measure;
+    const window = this.profile.window.length;
+    const samples = this.samples.subarray(from, from + allowed.length + window - 1);
+    const piece = profileOf(samples, allowed, window, levelWeight);
+    for (const sample of samples.subarray(0, window - 1)) piece.slide(sample, levelWeight);
+    const winners = this.rank > 1 ? new Int32Array(PARTS_PER_NEIGHBOUR * this.rank) : undefined;
+    for (let start = 0; start < allowed.length; start++) {
+      const restore = piece.barAround(start, window);
+      const { distance } = piece.slide(samples[start + window - 1], levelWeight, winners);
+      restore();
+      if (this.bounds[from + start] >= 0)
+        this.bounds[from + start] = winners ? this.boundFrom(piece, winners) : distance;
+    }
+    piece.close();
+  }
+
+  private boundFrom(piece: Profile, winners: Int32Array): number {
     const distances: number[] = [];
     let previous = -Infinity;
     for (const start of winners) {
       if (start < 0 || start - previous < this.apart) continue;
-      distances.push(this.profile.distanceTo(start, this.measure.levelWeight));
+      distances.push(piece.distanceTo(start, this.measure.levelWeight));
       previous = start;
     }
     return distances.sort((a, b) => a - b)[this.rank - 1] ?? Infinity;
@@ -75,12 +108,17 @@ export class SelfJoin {
 
   /** Brings a bound under `rival` if a quick search can, and otherwise makes it exact. */
   private tighten(start: number, rival: number): void {
-    let matches = rival > 0 ? this.gather(start, this.apart, rival) : [];
-    if (matches.length < this.rank) {
-      matches = this.neighbours(start);
+    if (this.exact.has(start)) return;
+    const { profile, measure } = this;
+    let distances = (rival > 0 ? this.gather(start, this.apart, rival) : []).map(({ distance }) => distance);
+    if (distances.length < this.rank) {
+      // Rounded as a scorer's pass rounds it, since a reference keeps these distances.
+      distances = this.neighbours(start).map((match) =>
+        measure.band ? match.distance : profile.distanceTo(match.start, measure.levelWeight, start),
+      );
       this.exact.add(start);
     }
-    this.bounds[start] = Math.max(...matches.map(({ distance }) => distance));
+    this.bounds[start] = Math.max(...distances);
   }
 
   /** With `enough` above 0, any windows nearer than that will do, and no others. */

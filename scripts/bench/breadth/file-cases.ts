@@ -10,8 +10,8 @@ const MONTH = 8640;
 const COLUMNS = 3;
 /** Their inputs are fixed, so they cannot grow by columns. */
 const FIXED_INPUTS = ['icing'];
-/** They relate their inputs to each other, so they are also tried near the limit of 256. */
-const WIDE_KINDS = ['auto', 'moving-pca', 'robust-regression', 'one-class-svm', 'neural-network', 'precritical-cuts'];
+/** These relate their inputs to each other, so they are also tried at a tenth of their limit, and near it. */
+const WIDE = { auto: 25, 'moving-pca': 25, 'neural-network': 25, 'precritical-cuts': 6 };
 const RULES = ['limit', 'state', 'wet-well'];
 
 const rulesConfig = (): string =>
@@ -83,9 +83,9 @@ export function fileCases(meter: Meter): Case[] {
       ),
     ),
     command('train auto, a long history', 'rows', 100_000, (rows) => train('auto', rows, COLUMNS)),
-    ...WIDE_KINDS.flatMap((kind) => [
-      command(`train ${kind}, a wide file`, 'columns', 25, (columns) => train(kind, MONTH, columns)),
-      command(`detect ${kind}, a wide file`, 'columns', 25, (columns) => detect(kind, MONTH, columns)),
+    ...Object.entries(WIDE).flatMap(([kind, usual]) => [
+      command(`train ${kind}, a wide file`, 'columns', usual, (columns) => train(kind, MONTH, columns)),
+      command(`detect ${kind}, a wide file`, 'columns', usual, (columns) => detect(kind, MONTH, columns)),
     ]),
     command('train auto', 'files', 4, (files) => `train ${weeks(files)} --label fault --out files.model`),
     replay('detect --scores', '--scores scores.csv'),

@@ -116,3 +116,25 @@ test('the top discords are those of brute force', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 25 });
 }, 30_000);
+
+test('in a long series, a shape that recurs only far away is no discord, and the rest equal brute force', () => {
+  const random = seededRandom(5);
+  const window = 4;
+  const values = Float64Array.from({ length: 8400 }, random.normal);
+  for (const start of [100, 8000]) values.set([9, -9, 9, -9], start);
+  const nearest = new Float64Array(values.length - window + 1).fill(Infinity);
+  for (let one = 0; one < nearest.length; one++) {
+    for (let other = one + window; other < nearest.length; other++) {
+      let squares = 0;
+      for (let at = 0; at < window; at++) squares += (values[one + at] - values[other + at]) ** 2;
+      if (squares < nearest[one]) nearest[one] = squares;
+      if (squares < nearest[other]) nearest[other] = squares;
+    }
+  }
+  const found = topDiscords(values, { window, top: 5, repeats: 1 });
+  expect(found).toHaveLength(5);
+  for (const { start, neighbours } of found) {
+    expect(neighbours[0].distance).toBeCloseTo(Math.sqrt(Math.max(...nearest) / window), 9);
+    nearest.fill(0, Math.max(0, start - window + 1), start + window);
+  }
+}, 30_000);
