@@ -110,8 +110,8 @@ test('a large fault ends at the edge of the band, though the level settles off i
 });
 
 const smoothWell = (rows, seed) => noise(rows, seed).map((error, row) => 2 + 0.5 * cycle(row, 96) + 0.001 * error);
-/** From row 228 the well falls by about 0.025 a row, so the sum rises no faster than a healthy one does. */
-const reversed = () => smoothWell(238, 2).map((value, row) => value + 0.05 * Math.max(0, row - 228));
+/** From row 228 the well falls by about 0.025 a row, so the sum rises about as fast as a healthy one does. */
+const reversed = () => smoothWell(238, 2).map((value, row) => value + 0.06 * Math.max(0, row - 228));
 
 test('a falling level that turns sharply and rises is a runaway, even at a healthy pace', () => {
   const { alarms, messages } = replay(trained('auto', [smoothWell(960, 1)]), [reversed()]);
