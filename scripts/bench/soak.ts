@@ -16,8 +16,8 @@ const { values } = parseArgs({
   },
 });
 const [days, seed] = [Number(values.days), Number(values.seed)];
-if (!Number.isInteger(days) || days < 4 || !Number.isInteger(seed)) {
-  console.error('--days must be a whole number from 4, and --seed a whole number.');
+if (!Number.isInteger(days) || days < 2 || !Number.isInteger(seed)) {
+  console.error('--days must be a whole number from 2, and --seed a whole number.');
   process.exit(2);
 }
 

@@ -56,8 +56,20 @@ function strandsOf({ station, office, gateway, visitor, time, random, editConfig
     begin: () => set(true),
     end: () => set(false),
   });
+  /** A driver rests a failing device for some real seconds, which at full speed would be days. */
+  async function awaitAnswers(): Promise<void> {
+    for (let poll = 0; poll < 8; poll++) {
+      await gateway.runUntil(time.get() + POLL_EVERY);
+      const { devices } = await gateway.status();
+      if (devices.every(({ name, problem }) => !problem || (name === 'radar' && station.isRadarDead))) return;
+      await sleep(100 * 2 ** poll);
+    }
+  }
   const busFault = (name: FaultName, lasts: Milliseconds): Kind =>
-    toggle('bus fault', lasts, (isOn) => (station.bus.dice.faults = isOn ? [{ name, rate: 0.2 }] : []));
+    toggle('bus fault', lasts, (isOn) => {
+      station.bus.dice.faults = isOn ? [{ name, rate: 0.2 }] : [];
+      return isOn || awaitAnswers();
+    });
   const outage = (lasts: Milliseconds): Kind => toggle('link outage', lasts, (isOn) => office.setLink(!isOn));
   const step = (lasts: Milliseconds, skew: () => Milliseconds): Kind =>
     toggle('clock step', lasts, (isOn) => gateway.setSkew(isOn ? skew() : 0));
@@ -90,7 +102,10 @@ function strandsOf({ station, office, gateway, visitor, time, random, editConfig
       kinds: [
         plantFault('pump1-tripped', 4 * HOUR),
         plantFault('flood', 6 * HOUR),
-        toggle('dead radar', 5 * HOUR, (isOn) => (station.isRadarDead = isOn)),
+        toggle('dead radar', 5 * HOUR, (isOn) => {
+          station.isRadarDead = isOn;
+          return isOn || awaitAnswers();
+        }),
         plantFault('pump1-blocked', 12 * HOUR),
         plantFault('radar-frozen', 8 * HOUR),
         plantFault('storm', 8 * HOUR),
@@ -101,7 +116,7 @@ function strandsOf({ station, office, gateway, visitor, time, random, editConfig
     {
       every: 6 * DAY,
       kinds: [
-        busFault('dropped-connection', 20 * MINUTE),
+        busFault('dropped-connection', 10 * MINUTE),
         busFault('duplicated-reply', HOUR),
         busFault('dropped-reply', 3 * MINUTE),
         busFault('split-frames', 30 * MINUTE),

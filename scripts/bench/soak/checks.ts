@@ -1,3 +1,4 @@
+import type { Event } from '../../../agent/alarms/event.ts';
 import type { Status } from '../../../agent/status/status.ts';
 import type { World } from './calendar.ts';
 import type { Usage } from './driven-agent.ts';
@@ -5,6 +6,7 @@ import { brokenEpisodes, episodesOf, gapsIn } from './event-audit.ts';
 import { growthOf, type Month, mebibytes } from './month.ts';
 import type { ReadingAudit } from './reading-audit.ts';
 import { MAX_SIZE } from './station.ts';
+import { START } from './true-time.ts';
 
 /** In a shorter run, the agent is still warming up, and may neither fill its store nor train. */
 const LONG_RUN_DAYS = 180;
@@ -60,6 +62,9 @@ export function checksOf(findings: Findings): Check[] {
   ).length;
   const forWebhook = events.filter(({ held }) => !held);
 
+  const isUnmarkedOutlier = ({ time, clock }: Event): boolean =>
+    !clock && (Date.parse(time) < START || Date.parse(time) > findings.time.get());
+
   const ofLongRun = (): Check[] => [
     flat('RSS', 'rss', MOST_RSS_GROWTH),
     flat('Heap', 'heap', MOST_HEAP_GROWTH),
@@ -80,6 +85,11 @@ export function checksOf(findings: Findings): Check[] {
       name: 'Each alarm raised once and cleared once',
       figure: `${episodesOf(events)} alarms`,
       faults: brokenEpisodes(events, status),
+    },
+    {
+      name: 'Events on a wrong clock are marked',
+      figure: `${events.filter(({ clock }) => clock).length} marked`,
+      faults: events.filter(isUnmarkedOutlier).map(({ seq, type, time }) => `event ${seq}, ${type}, is dated ${time}`),
     },
     caught('pump1-tripped', 'trip'),
     caught('dead radar', 'silent:radar'),
