@@ -10,7 +10,8 @@ export async function storeHistory(config: string, hoursFor: (bytesAnHour: numbe
   const file = databaseOf(config);
   await fill(config, HOUR, (time, point) => Math.fround(signal(time, point, NOISE)));
   const database = new Sqlite(file);
-  const bytesAnHour = database.prepare('SELECT sum(length(data)) FROM blocks').pluck().get();
+  const sql = "SELECT sum(pgsize) FROM dbstat WHERE name GLOB '*blocks*' OR name GLOB '*summaries*'";
+  const bytesAnHour = database.prepare(sql).pluck().get();
   database.close();
   const hours = hoursFor(Number(bytesAnHour));
   repeat(config, hours, HOUR);

@@ -32,8 +32,11 @@ export async function measureStart(options: Options, cleanUp: AsyncDisposableSta
   const configure = (folder: string, size: SiteSize): string =>
     writeConfig(folder, configFor({ folder, size, modbusPort: instruments.port, brokerPort: broker.port }));
 
+  const costs: string[] = [];
+
   async function measure(work: string, size: SiteSize, nextFolder: () => string): Promise<Row> {
     const times: Milliseconds[] = [];
+    const cpuTimes: Milliseconds[] = [];
     while (times.length < STARTS) {
       const folder = nextFolder();
       configure(folder, size);
@@ -41,8 +44,10 @@ export async function measureStart(options: Options, cleanUp: AsyncDisposableSta
       const agent = cleanUp.use(new Program(options.executable, ['run'], folder));
       await agent.until('stored reading', () => hasFrameSince(folder, start), LOOK_EVERY);
       times.push(Date.now() - start);
+      cpuTimes.push(agent.cpu());
       await agent.stop();
     }
+    costs.push(`${percentile(cpuTimes, 0.5).toFixed(0)} ms`);
     return under(`Start to first stored reading: ${work}`, percentile(times, 0.5) / SECOND, MOST_SECONDS, 's');
   }
 
@@ -53,5 +58,6 @@ export async function measureStart(options: Options, cleanUp: AsyncDisposableSta
   await storeHistory(config, (bytesAnHour) => Math.floor(FULL_BYTES / bytesAnHour));
   const notes = [`The full store took ${(storedBytes(config) / 1e9).toFixed(2)} GB.`];
   rows.push(await measure('W1, full store', W1, () => full), await measure('W2, full store', W2, () => full));
+  notes.push(`CPU time to the first stored reading, row by row: ${costs.join(', ')}.`);
   return { rows, notes };
 }
