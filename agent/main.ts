@@ -1,8 +1,6 @@
 import { createRequire } from 'node:module';
-import { CommanderError } from 'commander';
 import { InputError, messageOf, OperationError } from '../foundation/errors.ts';
 import { systemReason } from '../foundation/files.ts';
-import { createProgram } from './cli/program.ts';
 import { handover } from './updates/handover.ts';
 
 const FAILED = 1;
@@ -10,9 +8,9 @@ const BAD_INPUT = 2;
 
 /** Prints an error and returns its exit code. Only a bug gets a stack trace. */
 function report(error: unknown): number {
+  const { code, syscall, exitCode } = error as NodeJS.ErrnoException & { exitCode?: number };
   // Commander has printed its own message.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
-  const { code, syscall } = error as NodeJS.ErrnoException;
+  if (String(code).startsWith('commander.')) return exitCode === 0 ? 0 : BAD_INPUT;
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(String(code))) {
     console.error('The database is damaged. Start the agent ("picket run"): it sets the file aside and salvages it.');
     return FAILED;
@@ -49,7 +47,7 @@ if (bundle && !(LOADED in globalThis)) {
   Object.assign(globalThis, { [LOADED]: bundle });
   createRequire(bundle)(bundle);
 } else {
-  createProgram()
-    .parseAsync(process.argv)
+  import('./cli/program.ts')
+    .then(({ createProgram }) => createProgram().parseAsync(process.argv))
     .catch((error: unknown) => leave(() => report(error)));
 }

@@ -47,7 +47,7 @@ export function installedFile(file: string, gateway: string): InstalledFile {
   let installed: InstalledFile = { settings: {}, fingerprint: UNREADABLE };
   try {
     const bytes = readUserFile(file, 4);
-    installed = { ...summarise(readYamlDocument(file, bytes), gateway), stamp: stampIn(bytes.toString()) };
+    installed = { ...summarise(readYamlDocument(file), gateway), stamp: stampIn(bytes.toString()) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
   }

@@ -17,6 +17,8 @@ export function addRun(program: Command): void {
       });
       // Unheard, a reload that comes during the start would end the process.
       process.on('SIGHUP', () => {});
+      const { optimiseAsNeeded } = await import('../../optimisers.ts');
+      optimiseAsNeeded(configFile);
       const { stderrLog } = await import('../../log.ts');
       const { loadUpdateSite } = await import('../../updates/site.ts');
       const { hasState } = await import('../../updates/state.ts');
