@@ -73,7 +73,10 @@ export class Mosquitto {
     this.#process = undefined;
     if (!broker || broker.exitCode !== null) return;
     broker.kill(signal);
+    // Mosquitto misses a signal that comes just as it says that it is running.
+    const again = setInterval(() => broker.kill(signal), 500);
     await once(broker, 'exit');
+    clearInterval(again);
   }
 
   async restart(config = this.#config): Promise<void> {
