@@ -70,6 +70,8 @@ export class Learner {
     this.#every = Math.max(...inputs.map((point) => parts.catalog.get(point).every));
     this.#settings = JSON.stringify([plan.falseAlarmsPerMonth, plan.interval, plan.settings]);
     this.#seen = new WatchedTime(this.#every, when !== undefined);
+    // The store forgets what nobody has loaded within a week, and the next training may be a month away.
+    parts.stretches(config);
     const saved = parts.states.load(`learning ${name}`) as Watched | undefined;
     if (saved && !this.#learnt.isEdited) this.#seen.set(saved);
     if (this.#learnt.isEdited && !this.model) {

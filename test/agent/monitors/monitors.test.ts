@@ -1,11 +1,12 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openAlarmDesk } from '../../../agent/alarms/desk.ts';
 import { loadConfig } from '../../../agent/config/config.ts';
 import { startDeriver } from '../../../agent/derived/derived.ts';
 import { startMonitors } from '../../../agent/monitors/monitors.ts';
 import { lingeringWords, stateWords } from '../../../agent/status/monitor-state.ts';
 import { openStore } from '../../../agent/store/store.ts';
+import { DAY } from '../../../foundation/duration.ts';
 import { encodeModel } from '../../../models/model-file.ts';
 import { train } from '../../../models/pipeline/train.ts';
 import { faulty, runs } from '../../models/detectors/precritical-cuts.contract.ts';
@@ -31,21 +32,24 @@ function site(text = SITE, files = {}) {
   const events = [];
   let store = null;
   let monitors = null;
+  let desk = null;
   const deriver = startDeriver(config.derived, { onFrame: (frame) => monitors.see(frame) });
   return {
     events,
+    stretches: () => desk.stretches,
     health: () => monitors.health(),
     story: () => events.map(({ type, monitor }) => `${type} ${monitor}`),
     async start(configs = config.monitors) {
       store = await openStore(config.gateway, quietLog);
       const { journal, states } = store;
       const append = (draft) => events.push(journal.append(draft));
-      const { alarms } = openAlarmDesk({ standing: journal.standing, append, clock, states });
+      desk = openAlarmDesk({ standing: journal.standing, append, clock, states });
       monitors = startMonitors(configs, {
         catalog: config.catalog,
         gateway: config.gateway,
         devices,
-        alarms,
+        alarms: desk.alarms,
+        stretches: (monitor) => desk.stretches.of(monitor),
         states,
         clock,
       });
@@ -133,6 +137,22 @@ test.each(['5m', '30m'])(
     expect(story().slice(2)).toEqual(['alarm.raised blind:derived.double']);
   },
 );
+
+test('what training must leave out outlasts a quiet week after a restart', async () => {
+  const { start, stop, stretches } = site(`${SITE}  health: { kind: auto, inputs: [radar.level] }\n`);
+  await start();
+  stretches().noteEpisode('health', { alarm: 'a', from: 1, to: 2 });
+  stretches().noteMaintenance(undefined, { from: 3, to: 4 });
+  await stop();
+  await start();
+  const now = performance.now.bind(performance);
+  const weekLater = vi.spyOn(performance, 'now').mockImplementation(() => now() + 8 * DAY);
+  onTestFinished(() => weekLater.mockRestore());
+  await stop();
+  await start();
+  expect(stretches().of({ name: 'health' }).excluded).toHaveLength(2);
+  await stop();
+});
 
 test('removing a monitor closes its alarm and says why', async () => {
   const { start, feed, stop, events } = site();
