@@ -89,7 +89,7 @@ function strandsOf({ station, office, gateway, visitor, time, random, editConfig
     if (!isOn) return gateway.setSkew(0);
     await killAtWork();
     gateway.machine = { ...gateway.machine, booted: time.get(), skew: to1970() };
-    await startAfter(10 * MINUTE);
+    await startAfter(5 * POLL_EVERY);
   });
   const reload = (): Promise<void> => {
     editConfig();
@@ -118,9 +118,9 @@ function strandsOf({ station, office, gateway, visitor, time, random, editConfig
       kinds: [
         busFault('dropped-connection', 10 * MINUTE),
         busFault('duplicated-reply', HOUR),
-        busFault('dropped-reply', 3 * MINUTE),
+        busFault('dropped-reply', 6 * MINUTE),
         busFault('split-frames', 30 * MINUTE),
-        busFault('truncated-reply', 3 * MINUTE),
+        busFault('truncated-reply', 6 * MINUTE),
         busFault('sentinel', HOUR),
         busFault('merged-frames', 10 * MINUTE),
       ],
@@ -141,8 +141,8 @@ function strandsOf({ station, office, gateway, visitor, time, random, editConfig
       every: 8 * DAY,
       restarts: true,
       kinds: [
-        { name: 'restart', begin: () => gateway.stop().then(() => startAfter(2 * MINUTE)) },
-        { name: 'kill -9', begin: () => killAtWork().then(() => startAfter(MINUTE)) },
+        { name: 'restart', begin: () => gateway.stop().then(() => startAfter(POLL_EVERY)) },
+        { name: 'kill -9', begin: () => killAtWork().then(() => startAfter(POLL_EVERY)) },
         bootIn1970,
       ],
     },

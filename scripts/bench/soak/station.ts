@@ -95,7 +95,7 @@ export function configOf(ports: Ports, edition: number, learnDays: number): obje
       unitId: unit + 1,
       every: `${POLL_EVERY}ms`,
       timeout: name === 'radar' && isOdd ? '1100ms' : '1s',
-      silentAfter: '30m',
+      silentAfter: '1h',
       points: Object.fromEntries(
         points.map((point, index) => [
           point,

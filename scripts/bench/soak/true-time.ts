@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
 
 export const START = Date.UTC(2027, 0, 4);
-export const POLL_EVERY: Milliseconds = MINUTE;
+export const POLL_EVERY: Milliseconds = 2 * MINUTE;
 
 /** The simulated time, which the gateway moves on and the plant follows. A file, unlike a message, cannot arrive late. */
 export class TrueTime {
