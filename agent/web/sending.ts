@@ -9,6 +9,8 @@ import { contentPolicy } from './static-files.ts';
 export type Answer = Reply & { readonly headers?: OutgoingHttpHeaders };
 
 const LEAST_COMPRESSED_BYTES = 1000;
+/** For a CSV download, the default level of 6 takes three times as long to save an eighth of the bytes. */
+const STREAM_LEVEL = 4;
 const SAFE_HEADERS = {
   'cache-control': 'no-store',
   'content-security-policy': contentPolicy(),
@@ -51,7 +53,8 @@ export async function send(request: IncomingMessage, response: ServerResponse, a
     return void response.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(bytes) }).end(bytes);
   }
   response.writeHead(status, headers);
-  if (request.method !== 'HEAD') return pipeline([body, ...(compresses ? [createGzip()] : []), response]);
+  if (request.method !== 'HEAD')
+    return pipeline([body, ...(compresses ? [createGzip({ level: STREAM_LEVEL })] : []), response]);
   body.destroy();
   response.end();
 }
