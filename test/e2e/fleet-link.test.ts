@@ -28,6 +28,9 @@ test('with updates off a gateway answers, and names a dead device and a dead upl
   await fleet.radar.close();
   await until(() => gateway.status().problems.includes('radar not answering'));
   expect(gateway.status().problems).toContain('uplink spare down');
-  expect(JSON.stringify(await fleet.office.ask('ps-1', 'ping'))).not.toMatch(/hunter2|127\.0|arch/);
+  const { alarms, ...health } = await fleet.office.ask('ps-1', 'ping');
+  expect(JSON.stringify(health)).not.toMatch(/hunter2|127\.0|arch/);
+  // The dead device's own alarm, once it is raised, does name the address to check.
+  expect(JSON.stringify(alarms)).not.toContain('hunter2');
   await expect(fleet.office.ask('ps-1', 'constructor')).rejects.toThrow('does not know this request');
 });
