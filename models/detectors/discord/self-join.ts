@@ -5,6 +5,8 @@ import { type Measure, warpNearest } from './warp.ts';
 const PARTS_PER_NEIGHBOUR = 8;
 /** A longer series is first compared piece by piece, since comparing every pair of windows grows with its square. */
 const PIECE_WINDOWS = 4096;
+/** No window is nearer than an identical one, so a search ends there. The square of this is still above 0. */
+const IDENTICAL = 1e-150;
 
 function profileOf(samples: Float64Array, allowed: readonly boolean[], window: number, levelWeight: number): Profile {
   const profile = new Profile(samples, new Float64Array(window), levelWeight);
@@ -129,7 +131,7 @@ export class SelfJoin {
     const restores = [profile.barAround(start, query.length)];
     const matches: Match[] = [];
     while (matches.length < this.rank) {
-      const match = warpNearest(profile, query, this.measure, limit, enough);
+      const match = warpNearest(profile, query, this.measure, limit, enough || IDENTICAL);
       if (match.start < 0) break;
       matches.push(match);
       restores.push(profile.barAround(match.start, spacing));
