@@ -6,7 +6,6 @@ import { editWatch } from './edit-watch.ts';
 import { handover } from './handover.ts';
 import type { UpdateSite } from './site.ts';
 import { changeState, readState, type UpdateState } from './state.ts';
-import { startFetching } from './transport/https.ts';
 import { workingIn } from './trial.ts';
 
 const LOOK_EVERY: Milliseconds = 10 * SECOND;
@@ -79,14 +78,18 @@ export function attendToUpdates(site: UpdateSite, agent: Agent, relaunch: () => 
     setTimeout(noteGoodStart, SETTLED_AFTER),
   );
   const { url, every, ca } = site.fetching;
-  const stopFetching =
-    url === undefined ? undefined : startFetching({ url, every, ca }, { site, report: agent.report }, log);
+  const fetching =
+    url === undefined
+      ? undefined
+      : import('./transport/https.ts').then(({ startFetching }) =>
+          startFetching({ url, every, ca }, { site, report: agent.report }, log),
+        );
   // Staged after the launcher looked, and before this agent could be asked.
   if (staged.some((id) => !deferred.includes(id))) relaunch();
 
   return () => {
     stop();
-    stopFetching?.();
+    void fetching?.then((stopFetching) => stopFetching());
     noteWhatWorks();
     noteGoodStart();
   };

@@ -6,6 +6,7 @@ import { ASSET_FOLDERS, listAssets, type PackedFolder, readAsset } from '../../a
 import { RUNTIME } from '../../agent/updates/manifest.ts';
 import { browserFiles } from './browser-files.ts';
 import { ROOT } from './files.ts';
+import { wrapInPlainFunctions } from './module-wrappers.ts';
 import { replaceModules } from './replacements.ts';
 
 /** `entry` is relative to the repository. */
@@ -28,7 +29,7 @@ export async function bundle(entry: string): Promise<string> {
     plugins: [replaceModules],
   });
   // SWC reuses names between scopes, which saves 4% after Brotli. It only renames: it rewrites no logic.
-  const { code } = await minify(outputFiles[0].text, {
+  const { code } = await minify(wrapInPlainFunctions(toAscii(outputFiles[0].text)), {
     compress: false,
     mangle: { toplevel: true },
     ecma: 2022,
