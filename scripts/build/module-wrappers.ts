@@ -13,8 +13,8 @@ export function wrapInPlainFunctions(code: string): string {
   let result = '';
   let copied = 0;
   for (const { init } of declarations) {
-    const wrapper = init?.type === 'CallExpression' && init.arguments.length === 1 && init.arguments[0].expression;
-    if (!wrapper || wrapper.type !== 'ArrowFunctionExpression' || wrapper.async) continue;
+    const wrapper = init?.type === 'CallExpression' ? init.arguments[0]?.expression : undefined;
+    if (wrapper?.type !== 'ArrowFunctionExpression' || wrapper.async) continue;
     const start = wrapper.span.start - span.start;
     // Outside functions esbuild leaves no `this` or `arguments`, so the two forms mean the same.
     const head = /^\(?([\w$,]*)\)?=>(?=\{)/.exec(code.slice(start, start + 40));
