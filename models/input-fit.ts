@@ -2,7 +2,7 @@
 // A column is wrong only if it is far from normal throughout, and a swap or a change of unit makes it normal again.
 import { formatQuantity } from '../foundation/quantity.ts';
 import type { InputNormal, Model } from './model.ts';
-import { quantile, sortedFinite } from './statistics.ts';
+import { finiteOf, quantile } from './statistics.ts';
 import type { Table } from './table.ts';
 
 export interface Misfit {
@@ -40,10 +40,10 @@ const WIDTH_RATIO = 3;
 const CLOSE_WIDTH_RATIO = 1.5;
 
 function rangeOf(column: Float64Array): Range | undefined {
-  const readings = column.filter(Number.isFinite);
+  const readings = finiteOf(column);
   if (readings.length < LEAST_READINGS) return undefined;
   const stride = Math.ceil(readings.length / MOST_SAMPLES);
-  const sorted = sortedFinite(readings.filter((_, at) => at % stride === 0));
+  const sorted = new Float64Array(Math.ceil(readings.length / stride)).map((_, at) => readings[at * stride]).sort();
   return { low: quantile(sorted, 0.01), median: quantile(sorted, 0.5), high: quantile(sorted, 0.99) };
 }
 
