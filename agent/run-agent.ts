@@ -11,6 +11,7 @@ import { releaseReport } from './remote/release-report.ts';
 import { selfCommand } from './self-command.ts';
 import { notifySystemd } from './service/notify.ts';
 import { HANDOVER_VARIABLE, handover } from './updates/handover.ts';
+import { installedFile } from './updates/local-edit.ts';
 import type { UpdateSite } from './updates/site.ts';
 import { changeState } from './updates/state.ts';
 
@@ -69,6 +70,8 @@ export async function runAgent(run: Run): Promise<void> {
     site.keys.length > 0 ? { site, report: (type: string, message: string) => agent.report(type, message) } : undefined;
 
   const config = loadAtStart(run);
+  // Noted while the file is still parsed: the watch for edits would otherwise parse it again.
+  if (updates) installedFile(run.configFile, site.gateway);
   const onEvent = (event: Event): void => log.info(describeEvent(event));
   const agent: Agent = await startAgent(config, {
     clock: systemClock(),

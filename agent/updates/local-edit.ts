@@ -1,5 +1,6 @@
 // Tells whether someone at the site has changed the installed file since the office last accepted it.
 import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../foundation/errors.ts';
 import { readUserFile } from '../../foundation/files.ts';
@@ -42,7 +43,7 @@ export function revisionOf(file: string): string {
 let last: { revision: string; installed: InstalledFile } | undefined;
 
 export function installedFile(file: string, gateway: string): InstalledFile {
-  const revision = revisionOf(file) + gateway;
+  const revision = revisionOf(resolve(file)) + gateway;
   if (last?.revision === revision) return last.installed;
   let installed: InstalledFile = { settings: {}, fingerprint: UNREADABLE };
   try {
