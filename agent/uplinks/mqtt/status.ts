@@ -11,6 +11,9 @@ import { StatusPace } from './status-pace.ts';
 /** Some brokers hang up after a refusal, so the status then stands back and leaves the link to the events. */
 const PAUSE_AFTER_REFUSAL: Milliseconds = 45 * SECOND;
 const LOOK_EVERY: Milliseconds = SECOND;
+/** Each look wakes the process, so they thin out once there has been no event and no report for a while. */
+const QUIET_AFTER: Milliseconds = 15 * SECOND;
+const QUIET_LOOK_EVERY: Milliseconds = 5 * SECOND;
 
 export interface StatusParts {
   readonly presence: () => Presence;
@@ -33,6 +36,8 @@ export class StatusReporter {
   #busy: Channel | undefined;
   #pause: NodeJS.Timeout | undefined;
   #looks: NodeJS.Timeout | undefined;
+  #isQuiet = false;
+  #stirredAt = 0;
   /** The journal's end at the last two looks. Later events are merely on their way, and are no backlog. */
   #ends = [Infinity, Infinity];
 
@@ -53,8 +58,7 @@ export class StatusReporter {
     this.#channel = channel;
     this.#pace.forget();
     this.#ends = [Infinity, Infinity];
-    clearInterval(this.#looks);
-    if (channel) this.#looks = setInterval(() => this.#look(), LOOK_EVERY).unref();
+    this.#scheduleLooks(false);
     const sent = this.refresh();
     if (channel) this.#ends.fill(this.#end(this.#parts.condition()));
     return sent;
@@ -68,7 +72,13 @@ export class StatusReporter {
   }
 
   /** Reports if there is reason to. */
-  async refresh(condition = this.#channel && this.#condition()): Promise<void> {
+  refresh(): Promise<void> {
+    this.#stirredAt = performance.now();
+    if (this.#isQuiet) this.#scheduleLooks(false);
+    return this.#reportIfDue(this.#channel && this.#condition());
+  }
+
+  async #reportIfDue(condition: Condition | undefined): Promise<void> {
     const channel = this.#channel;
     if (!channel || this.#busy === channel || this.#pause) return;
     const presence = this.#parts.presence();
@@ -99,10 +109,18 @@ export class StatusReporter {
     return channel !== undefined && (await this.#send(channel, report())).kind === 'acknowledged';
   }
 
+  #scheduleLooks(isQuiet: boolean): void {
+    this.#isQuiet = isQuiet;
+    clearInterval(this.#looks);
+    const every = isQuiet ? Math.min(QUIET_LOOK_EVERY, this.#parts.heartbeat / 10) : 0;
+    if (this.#channel) this.#looks = setInterval(() => this.#look(), Math.max(LOOK_EVERY, every)).unref();
+  }
+
   #look(): void {
+    if (!this.#isQuiet && performance.now() - this.#stirredAt > QUIET_AFTER) this.#scheduleLooks(true);
     const condition = this.#parts.condition();
     this.#ends = [this.#ends[1], this.#end(condition)];
-    void this.refresh(this.#condition(condition));
+    void this.#reportIfDue(this.#condition(condition));
   }
 
   #end(condition: Condition | undefined): number {
