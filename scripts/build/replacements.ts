@@ -77,6 +77,9 @@ function loadKindsOnUse(source: string): string {
 /** The text of a trace, which is never shown: `debug` is replaced above. */
 const TRACE_TEXT = /\b(debug|this\.log|client\.log)\('(?:[^'\\\n]|\\.)*'/g;
 
+/** mqtt-packet keeps the bytes of each packet length for ever, and each holds on to a whole slab of Node's buffer pool. */
+const LENGTH_CACHING = 'if (num < 16384) varByteIntCache[num] = buffer';
+
 /** yaml looks in the environment at each token, which is slow, to see whether to print it, passwords and all. */
 const YAML_TRACE_SWITCH = /node_process\.env\.LOG_(TOKENS|STREAM)/g;
 
@@ -87,7 +90,7 @@ export const replaceModules: Plugin = {
       build.onLoad({ filter }, () => ({ contents, resolveDir: ROOT }));
     }
     build.onLoad({ filter: /\/node_modules\/mqtt(-packet)?\/.*\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(TRACE_TEXT, "$1(''"),
+      contents: readFileSync(path, 'utf8').replace(TRACE_TEXT, "$1(''").replace(LENGTH_CACHING, ''),
     }));
     build.onLoad({ filter: /\/node_modules\/yaml\/dist\/.*\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, 'utf8').replace(YAML_TRACE_SWITCH, 'false'),
