@@ -79,7 +79,7 @@ export class Store {
       log,
       report: (type, message) => this.#report(type, message),
       trimEvents: () => (this.#isRunning ? this.journal.trim() : 0),
-      mayTidy: () => this.#loop?.isOpenToWrites ?? false,
+      mayTidy: () => this.#isRunning && this.#loop?.isOpenToWrites === true,
       onError: (error) => isDamage(error) && onReadError(error),
     });
   }
@@ -87,7 +87,7 @@ export class Store {
   /** Rejects only for what the user must mend: a second agent, a newer schema, a folder that may not be used. */
   async start(): Promise<void> {
     await this.#connect();
-    // By then the uplinks have opened their queues, which say what may be trimmed.
+    // By then the uplinks have opened their queues, which say what may be trimmed, and the clock has been judged.
     setImmediate(() => {
       this.#isRunning = true;
     });

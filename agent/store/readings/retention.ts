@@ -4,8 +4,8 @@ import { type Bytes, byteSize } from '../../../foundation/byte-size.ts';
 import { MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
 import type { Tables } from './tables.ts';
 
-/** The log and the space reserved for events count towards `maxSize`. */
-const LOG_ALLOWANCE: Bytes = 14e6;
+/** The log, with what it overshoots before a checkpoint, and the space reserved for events count towards `maxSize`. */
+const LOG_ALLOWANCE: Bytes = 15e6;
 /** So do these folders beside the database: learnt models, and the libraries that the executable unpacks. */
 const COUNTED_FOLDERS = ['models', 'native'];
 const MOST_SPARE: Bytes = 1e6;

@@ -9,7 +9,7 @@ import { MAX_SIZE } from './station.ts';
 import { START } from './true-time.ts';
 
 /** In a shorter run, the agent is still warming up, and may neither fill its store nor train. */
-const LONG_RUN_DAYS = 180;
+export const LONG_RUN_DAYS = 180;
 const MOST_RSS_GROWTH = 4 * 2 ** 20;
 const MOST_HEAP_GROWTH = 0.5 * 2 ** 20;
 /** A connection or a query's process comes and goes. */

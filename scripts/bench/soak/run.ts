@@ -9,7 +9,7 @@ import { serveOnTcp } from '../../../drivers/simulator/modbus/tcp-server.ts';
 import { DAY, MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import { seededRandom } from '../../../foundation/random.ts';
 import { calendarOf } from './calendar.ts';
-import { type Check, checksOf } from './checks.ts';
+import { type Check, checksOf, LONG_RUN_DAYS } from './checks.ts';
 import { episodesOf } from './event-audit.ts';
 import { Gateway } from './gateway.ts';
 import { bytesUnder, type Month } from './month.ts';
@@ -67,6 +67,8 @@ export async function soak({
   const damage: string[] = [];
   let folderBytes = 0;
   async function endMonth(): Promise<void> {
+    // At this speed, the frames that wait for the next commit take megabytes.
+    if (days >= LONG_RUN_DAYS) await sleep(2 * SECOND);
     const usage = await gateway.measure();
     readStore((database) => {
       const verdict = String(database.pragma('integrity_check', { simple: true }));

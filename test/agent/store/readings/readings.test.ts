@@ -150,7 +150,7 @@ test('a correction moves compacted and recent frames alike, and no others', () =
 
 test('over the cap, old readings become summaries, those around an alarm stay, and the loss is counted', () => {
   const path = join(scratchFolder(), 'picket.db');
-  const site = rig({ maxSize: 16e6 }, path);
+  const site = rig({ maxSize: 17e6 }, path);
   const random = seededRandom(1);
   site.readings.queue('office');
   const count = 18_000;
@@ -197,7 +197,7 @@ function fillFor(site, hours, alarmEveryHours, eachHour = () => {}) {
 }
 
 test('the readings around old alarms never crowd out the last hours, and their marks go with them', () => {
-  const site = rig({ maxSize: 14.5e6 });
+  const site = rig({ maxSize: 15.5e6 });
   const { stored, lastHours } = fillFor(site, 200, 4);
   expect(lastHours).not.toContain(false);
   expect([stored.has(173), stored.has(175)]).toEqual([true, false]);
@@ -205,7 +205,7 @@ test('the readings around old alarms never crowd out the last hours, and their m
 });
 
 test('delivered events never crowd out the last hours', () => {
-  const site = rig({ maxSize: 14.5e6 });
+  const site = rig({ maxSize: 15.5e6 });
   const add = site.database.prepare('INSERT INTO events (body) VALUES (?)');
   expect(fillFor(site, 80, 1, () => add.run('x'.repeat(8000))).lastHours).not.toContain(false);
 });
@@ -214,7 +214,7 @@ test('learnt models count towards the cap', () => {
   const folder = scratchFolder();
   mkdirSync(join(folder, 'models'));
   writeFileSync(join(folder, 'models', 'health.model'), Buffer.alloc(200e3));
-  const { database, ...site } = rig({ maxSize: 14.5e6 }, join(folder, 'picket.db'));
+  const { database, ...site } = rig({ maxSize: 15.5e6 }, join(folder, 'picket.db'));
   fillFor(site, 50, 1);
   const pages = database.pragma('page_count', { simple: true }) - database.pragma('freelist_count', { simple: true });
   expect(512 * pages).toBeLessThanOrEqual(300e3);
