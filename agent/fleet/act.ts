@@ -4,10 +4,10 @@ import { counted } from '../cli/output.ts';
 import { printable } from '../log.ts';
 import { parseAction } from '../operators/action.ts';
 import { readPrivateKey } from '../updates/keys.ts';
-import { checkGatewayId } from './ask.ts';
-import { withOffice } from './office.ts';
-import { checkReach, readStatuses } from './reach.ts';
-import { askSigned } from './signed.ts';
+import { checkGatewayId } from './office/ask.ts';
+import { withOffice } from './office/office.ts';
+import { checkReach, readStatuses } from './office/reach.ts';
+import { askSigned } from './office/signed.ts';
 
 const SITES_AT_ONCE = 32;
 

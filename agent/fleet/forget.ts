@@ -1,8 +1,8 @@
 import { InputError } from '../../foundation/errors.ts';
-import type { Office } from './office.ts';
-import { unknownSite } from './show-status.ts';
-import { healthOf } from './site-table.ts';
-import { followSites } from './sites.ts';
+import type { Office } from './office/office.ts';
+import { followSites } from './office/sites.ts';
+import { unknownSite } from './status/show-status.ts';
+import { healthOf } from './status/site-table.ts';
 
 /** Clears everything that the broker retains for a site, and returns how many messages that was. */
 export async function forgetSite(office: Office, gateway: string, force: boolean): Promise<number> {

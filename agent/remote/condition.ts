@@ -1,7 +1,7 @@
 import { MINUTE, type Milliseconds } from '../../foundation/duration.ts';
-import type { ReleaseReport, SiteReport } from '../fleet/report.ts';
 import type { DeviceHealth } from '../polling/polling.ts';
 import type { Status } from '../status/status.ts';
+import type { ReleaseReport, SiteReport } from './report.ts';
 
 export interface Health extends Pick<Status, 'time' | 'isPolling' | 'clock' | 'devices' | 'uplinks' | 'modbusServer'> {
   readonly store: Pick<Status['store'], 'problem'>;

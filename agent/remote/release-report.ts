@@ -1,9 +1,9 @@
-import type { ReleaseReport } from '../fleet/report.ts';
 import { installedFile, isEdited, notesIn, revisionOf } from '../updates/local-edit.ts';
 import { overviewOf } from '../updates/overview.ts';
 import type { UpdateSite } from '../updates/site.ts';
 import { selectionOf } from '../updates/staging.ts';
 import { readState } from '../updates/state.ts';
+import type { ReleaseReport } from './report.ts';
 
 const MOST_FAILURES = 5;
 const MOST_REASON = 400;

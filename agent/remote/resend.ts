@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../../foundation/errors.ts';
 import type { Event } from '../alarms/event.ts';
-import type { EventPage } from '../fleet/event-pages.ts';
+import type { EventPage } from '../fleet/events/pages.ts';
 import type { Journal } from '../store/journal.ts';
 import { shorten } from '../uplinks/event-delivery.ts';
 

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { connectAsync } from 'mqtt';
-import type { SiteReport } from '../../agent/fleet/report.ts';
+import type { SiteReport } from '../../agent/remote/report.ts';
 import { HOUR } from '../../foundation/duration.ts';
 import { startMosquitto } from '../../test/rigs/mosquitto.ts';
 

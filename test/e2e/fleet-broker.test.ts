@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { connectAsync } from 'mqtt';
 import { expect, onTestFinished, test } from 'vitest';
 import { startReceiver } from '../agent/uplinks/webhook-receiver.ts';
+import { levelSite } from '../rigs/level-site.ts';
 import { makeCertificate } from '../rigs/mosquitto.ts';
 import { freePort, picket, scratchFolder, startPicket, startProgram, until } from '../rigs/picket.ts';
-import { levelSite } from './level-site.ts';
 
 /** Runs examples/broker, moved to a scratch folder and loopback ports. */
 async function exampleBroker() {

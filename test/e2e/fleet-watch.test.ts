@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { connectAsync } from 'mqtt';
 import { expect, onTestFinished, test } from 'vitest';
 import { startReceiver } from '../agent/uplinks/webhook-receiver.ts';
+import { levelSite } from '../rigs/level-site.ts';
 import { startMosquitto } from '../rigs/mosquitto.ts';
 import { picket, scratchFolder, startPicket, until } from '../rigs/picket.ts';
-import { levelSite } from './level-site.ts';
 
 async function office(...options: string[]) {
   const broker = await startMosquitto();

@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../foundation/random.ts';
+import { levelSite } from '../rigs/level-site.ts';
 import { picket, startPicket, until } from '../rigs/picket.ts';
-import { levelSite } from './level-site.ts';
 
 test('a monitor learns across a restart, alarms, replays, and relearns', { timeout: 150_000 }, async () => {
   const random = seededRandom(1);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { askPymodbus } from '../agent/modbus-server/pymodbus-client.ts';
+import { levelSite } from '../rigs/level-site.ts';
 import { freePort, startPicket, until } from '../rigs/picket.ts';
-import { levelSite } from './level-site.ts';
 
 test('a PLC sees the alarm bit follow the level, and the heartbeat move', async () => {
   let level = 5;

@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { startReceiver } from '../agent/uplinks/webhook-receiver.ts';
+import { levelSite } from '../rigs/level-site.ts';
 import { picket, startPicket, until } from '../rigs/picket.ts';
-import { levelSite } from './level-site.ts';
 
 test('an alarm that waited through an outage and a kill arrives signed, and says that it has cleared', async () => {
   let level = 5;

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Office, type OfficeOptions } from '../../agent/fleet/office.ts';
+import { Office, type OfficeOptions } from '../../agent/fleet/office/office.ts';
 import { writeKeyPair } from '../../agent/updates/keys.ts';
 import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
 import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';

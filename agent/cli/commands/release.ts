@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import type { SendOptions } from '../../fleet/rollout/send.ts';
 import type { PackOptions } from '../../updates/pack.ts';
-import type { SendOptions } from '../../updates/transport/send.ts';
 import { printLines } from '../output.ts';
 import { timeoutOption, withBrokerOptions } from './fleet/broker-options.ts';
 
@@ -38,7 +38,7 @@ export function addRelease(program: Command): void {
     .requiredOption('--gateway <id>', "the gateway's id")
     .addOption(timeoutOption('how long to go on without progress', '10m'))
     .action(async (file: string, options: SendOptions) => {
-      const { sendRelease } = await import('../../updates/transport/send.ts');
+      const { sendRelease } = await import('../../fleet/rollout/send.ts');
       console.error(`Offering ${file} to ${options.gateway}, and waiting for it to answer...`);
       await sendRelease(file, options);
     });

@@ -1,7 +1,7 @@
 // Which releases count as a site's history, and which earlier configuration it goes back to.
 import { InputError } from '../../../foundation/errors.ts';
+import type { SiteReport } from '../../remote/report.ts';
 import { isNewer } from '../../updates/manifest.ts';
-import type { SiteReport } from '../report.ts';
 import { changeRecord, INSTALLED, readRecord, recordedSites, type Sent, type SiteRecord } from './ledger.ts';
 
 /** The reason in `failed` of a release that did not fail, and may be restored. */

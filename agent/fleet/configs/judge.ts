@@ -1,5 +1,5 @@
+import type { SiteReport } from '../../remote/report.ts';
 import { isNewer } from '../../updates/manifest.ts';
-import type { SiteReport } from '../report.ts';
 import { differencesOf, isSame } from './differences.ts';
 import type { Knowledge } from './knowledge.ts';
 import { INSTALLED } from './ledger.ts';

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { readUserFile } from '../../../foundation/files.ts';
 import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
 import type { Settings } from '../../config/settings.ts';
-import type { SiteReport } from '../report.ts';
+import type { SiteReport } from '../../remote/report.ts';
 import { judge } from './judge.ts';
 import { type Asker, learnAbout } from './knowledge.ts';
 import { changeRecord } from './ledger.ts';

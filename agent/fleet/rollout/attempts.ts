@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { formatDuration, MINUTE, type Milliseconds, parseDuration, SECOND } from '../../../foundation/duration.ts';
-import { transferRelease } from '../../updates/transport/send.ts';
-import { NoAnswer, Refusal } from '../ask.ts';
-import type { Office } from '../office.ts';
-import { gatewayOf, readPayload, type Site } from '../sites.ts';
+import { NoAnswer, Refusal } from '../office/ask.ts';
+import type { Office } from '../office/office.ts';
+import { gatewayOf, readPayload, type Site } from '../office/sites.ts';
 import { isTrying, type Parcel } from './parcel.ts';
 import type { SiteOutcome } from './result.ts';
+import { transferRelease } from './send.ts';
 import { outcomeOfRefusal, reportsReleases, standingOf } from './standing.ts';
 
 /** `unreached`: the release never arrived. `silent`: it did, and no verdict followed. */

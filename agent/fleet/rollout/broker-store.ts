@@ -10,7 +10,7 @@ import {
   storeOf,
   type Waiting,
 } from '../../updates/transport/pointer.ts';
-import type { Office } from '../office.ts';
+import type { Office } from '../office/office.ts';
 import type { Parcel } from './parcel.ts';
 
 const CHUNKS_AT_ONCE = 16;

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { InputError } from '../../../foundation/errors.ts';
+import type { SiteReport } from '../../remote/report.ts';
 import { isNewer, type Manifest, manifestSchema, type Part } from '../../updates/manifest.ts';
-import type { SiteReport } from '../report.ts';
 
 /** A release file on its way to a site. The office does not check its signature: each gateway does. */
 export interface Parcel {

@@ -1,6 +1,6 @@
 import { OperationError } from '../../../foundation/errors.ts';
 import { alignColumns, printLines } from '../../cli/output.ts';
-import { printable } from '../ask.ts';
+import { printable } from '../office/ask.ts';
 
 const STATES = {
   confirmed: 'Confirmed',

@@ -1,4 +1,4 @@
-import type { Site } from '../sites.ts';
+import type { Site } from '../office/sites.ts';
 import { compareWith, type Parcel } from './parcel.ts';
 import type { SiteOutcome } from './result.ts';
 

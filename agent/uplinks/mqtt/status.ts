@@ -1,7 +1,7 @@
 import { type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import type { Log } from '../../../foundation/log.ts';
-import type { SiteReport } from '../../fleet/report.ts';
 import type { Condition } from '../../remote/condition.ts';
+import type { SiteReport } from '../../remote/report.ts';
 import type { Channel, Outcome } from '../channel.ts';
 import { SizeLimit } from '../size-limit.ts';
 import { Trouble } from '../trouble.ts';
@@ -11,7 +11,7 @@ import { StatusPace } from './status-pace.ts';
 /** Some brokers hang up after a refusal, so the status then stands back and leaves the link to the events. */
 const PAUSE_AFTER_REFUSAL: Milliseconds = 45 * SECOND;
 const LOOK_EVERY: Milliseconds = SECOND;
-/** Each look wakes the process, so they thin out once there has been no event and no report for a while. */
+/** Each look wakes the process, so they thin out after a while with no event, report, problem or release to follow. */
 const QUIET_AFTER: Milliseconds = 15 * SECOND;
 const QUIET_LOOK_EVERY: Milliseconds = 5 * SECOND;
 
@@ -117,8 +117,11 @@ export class StatusReporter {
   }
 
   #look(): void {
-    if (!this.#isQuiet && performance.now() - this.#stirredAt > QUIET_AFTER) this.#scheduleLooks(true);
     const condition = this.#parts.condition();
+    const now = performance.now();
+    if (condition?.problems.length || Object.keys(condition?.releases ?? {}).length > 0) this.#stirredAt = now;
+    const isQuiet = now - this.#stirredAt > QUIET_AFTER;
+    if (isQuiet !== this.#isQuiet) this.#scheduleLooks(isQuiet);
     this.#ends = [this.#ends[1], this.#end(condition)];
     void this.#reportIfDue(this.#condition(condition));
   }

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Refusal } from '../../../agent/fleet/ask.ts';
-import { pastEvents } from '../../../agent/fleet/event-history.ts';
+import { pastEvents } from '../../../agent/fleet/events/history.ts';
+import { Refusal } from '../../../agent/fleet/office/ask.ts';
 import { resend } from '../../../agent/remote/resend.ts';
 import { openForWriting } from '../../../agent/store/database.ts';
 import { Journal } from '../../../agent/store/journal.ts';

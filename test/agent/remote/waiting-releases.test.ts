@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { brokerOf } from '../../../agent/fleet/office-broker.ts';
+import { brokerOf } from '../../../agent/fleet/office/broker.ts';
 import { BrokerStore } from '../../../agent/fleet/rollout/broker-store.ts';
 import { WaitingReleases } from '../../../agent/remote/waiting-releases.ts';
 import { changeState, readState } from '../../../agent/updates/state.ts';
 import { decodePointer, encodePointer } from '../../../agent/updates/transport/pointer.ts';
 import { Session } from '../../../agent/uplinks/mqtt/session.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
-import { startDesk } from '../fleet/rollout/parcels.ts';
+import { startDesk } from '../../rigs/release-desk.ts';
 
 vi.setConfig({ testTimeout: 40_000 });
 

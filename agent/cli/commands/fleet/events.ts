@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { EventsOptions } from '../../../fleet/show-events.ts';
+import type { EventsOptions } from '../../../fleet/events/show-events.ts';
 import { sitesOption, withBrokerOptions } from './broker-options.ts';
 
 export function addFleetEvents(fleet: Command): void {
@@ -11,7 +11,7 @@ export function addFleetEvents(fleet: Command): void {
     .option('--since <time>', 'list past events and end: 2027-01-02T09:00:00Z, 2027-01-02, or 24h for that long ago')
     .option('--last <count>', "list each site's last events and end")
     .action(async (options: EventsOptions) => {
-      const { showEvents } = await import('../../../fleet/show-events.ts');
+      const { showEvents } = await import('../../../fleet/events/show-events.ts');
       await showEvents(options);
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { FetchOptions } from '../../../fleet/fetch.ts';
+import type { FetchOptions } from '../../../fleet/fetch/fetch.ts';
 import { withBrokerOptions } from './broker-options.ts';
 
 export function addFetch(fleet: Command): void {
@@ -13,7 +13,7 @@ export function addFetch(fleet: Command): void {
     .option('--summary <period>', 'the min, mean and max of each period, such as 15m; reaches further back')
     .option('--wait <duration>', 'how long to wait for a lost link, or for a new day of the budget', '1h')
     .action(async (site: string, options: FetchOptions) => {
-      const { fetchReadings } = await import('../../../fleet/fetch.ts');
+      const { fetchReadings } = await import('../../../fleet/fetch/fetch.ts');
       await fetchReadings(site, options);
     });
 

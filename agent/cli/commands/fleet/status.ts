@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { StatusOptions } from '../../../fleet/show-status.ts';
+import type { StatusOptions } from '../../../fleet/status/show-status.ts';
 import { sitesOption, withBrokerOptions } from './broker-options.ts';
 
 export function addFleetStatus(fleet: Command): void {
@@ -9,7 +9,7 @@ export function addFleetStatus(fleet: Command): void {
     .addOption(sitesOption())
     .option('--json', 'print a list with an object for each site')
     .action(async (site: string | undefined, options: StatusOptions) => {
-      const { showStatus } = await import('../../../fleet/show-status.ts');
+      const { showStatus } = await import('../../../fleet/status/show-status.ts');
       await showStatus(site, options);
     });
 }

@@ -5,7 +5,7 @@ import { rollOut } from '../../../../agent/fleet/rollout/roll-out.ts';
 import { nextFreeVersion } from '../../../../agent/fleet/rollout/template-push.ts';
 import { decode, encode } from '../../../../agent/updates/transport/messages.ts';
 import { openOffice } from '../../../rigs/fleet.ts';
-import { startDesk } from './parcels.ts';
+import { startDesk } from '../../../rigs/release-desk.ts';
 
 vi.setConfig({ testTimeout: 40_000 });
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { formatDuration, type Milliseconds, SECOND } from '../../foundation/duration.ts';
-import { InputError, OperationError } from '../../foundation/errors.ts';
-import type { Cancel } from '../clock.ts';
-import { parseObject, type RefusalCode } from '../remote/requests.ts';
+import { formatDuration, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
+import { InputError, OperationError } from '../../../foundation/errors.ts';
+import type { Cancel } from '../../clock.ts';
+import { parseObject, type RefusalCode } from '../../remote/requests.ts';
 import type { Office } from './office.ts';
 
 export interface AskOptions {

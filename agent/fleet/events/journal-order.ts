@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Event } from '../alarms/event.ts';
+import type { Event } from '../../alarms/event.ts';
 
 /** Beyond this many open gaps, the oldest is given up. */
 const MOST_GAPS = 100;

@@ -2,13 +2,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { NoAnswer } from '../../../agent/fleet/ask.ts';
-import { pullPages } from '../../../agent/fleet/fetch-pages.ts';
-import { Pages } from '../../../agent/remote/fetch/pages.ts';
-import { MINUTE } from '../../../foundation/duration.ts';
-import { fill, signal } from '../../../scripts/bench/filled-store.ts';
-import { exportedLines } from '../../rigs/exported-lines.ts';
-import { scratchFolder, until } from '../../rigs/picket.ts';
+import { pullPages } from '../../../../agent/fleet/fetch/pages.ts';
+import { NoAnswer } from '../../../../agent/fleet/office/ask.ts';
+import { Pages } from '../../../../agent/remote/fetch/pages.ts';
+import { MINUTE } from '../../../../foundation/duration.ts';
+import { fill, signal } from '../../../../scripts/bench/filled-store.ts';
+import { exportedLines } from '../../../rigs/exported-lines.ts';
+import { scratchFolder, until } from '../../../rigs/picket.ts';
 
 async function setUp() {
   const folder = scratchFolder();

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { OperationError } from '../../foundation/errors.ts';
-import { type Event, PRIORITIES } from '../alarms/event.ts';
-import type { ResendRequest } from '../remote/resend.ts';
-import { Refusal } from './ask.ts';
+import { OperationError } from '../../../foundation/errors.ts';
+import { type Event, PRIORITIES } from '../../alarms/event.ts';
+import type { ResendRequest } from '../../remote/resend.ts';
+import { Refusal } from '../office/ask.ts';
+import type { Office } from '../office/office.ts';
 import type { Range } from './journal-order.ts';
-import type { Office } from './office.ts';
 
 const MOST_AFTER_REFUSAL = 16;
 

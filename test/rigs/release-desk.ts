@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { parcelOf } from '../../../../agent/fleet/rollout/parcel.ts';
-import { readPrivateKey, readPublicKey, writeKeyPair } from '../../../../agent/updates/keys.ts';
-import { packPart, signRelease } from '../../../../agent/updates/pack.ts';
-import { openOffice } from '../../../rigs/fleet.ts';
-import { startMosquitto } from '../../../rigs/mosquitto.ts';
-import { scratchFolder } from '../../../rigs/picket.ts';
+import { parcelOf } from '../../agent/fleet/rollout/parcel.ts';
+import { readPrivateKey, readPublicKey, writeKeyPair } from '../../agent/updates/keys.ts';
+import { packPart, signRelease } from '../../agent/updates/pack.ts';
+import { openOffice } from './fleet.ts';
+import { startMosquitto } from './mosquitto.ts';
+import { scratchFolder } from './picket.ts';
 
 /** A broker, an office, and a key that signs releases of random bytes. */
 export async function startDesk() {

@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
-import { OperationError } from '../../foundation/errors.ts';
-import { signOrder } from '../remote/order-format.ts';
+import { OperationError } from '../../../foundation/errors.ts';
+import { signOrder } from '../../remote/order-format.ts';
 import { type AskOptions, NoAnswer } from './ask.ts';
 import type { Office } from './office.ts';
 

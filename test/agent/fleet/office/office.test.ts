@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { matchesSites } from '../../../agent/cli/commands/fleet/broker-options.ts';
-import { withOffice } from '../../../agent/fleet/office.ts';
-import { takeRetained } from '../../../agent/fleet/retained.ts';
-import { openOffice } from '../../rigs/fleet.ts';
-import { Mosquitto, makeCertificate, startMosquitto } from '../../rigs/mosquitto.ts';
-import { freePort, scratchFolder, until } from '../../rigs/picket.ts';
+import { matchesSites } from '../../../../agent/cli/commands/fleet/broker-options.ts';
+import { withOffice } from '../../../../agent/fleet/office/office.ts';
+import { takeRetained } from '../../../../agent/fleet/office/retained.ts';
+import { openOffice } from '../../../rigs/fleet.ts';
+import { Mosquitto, makeCertificate, startMosquitto } from '../../../rigs/mosquitto.ts';
+import { freePort, scratchFolder, until } from '../../../rigs/picket.ts';
 
 async function started(config = '') {
   const broker = await startMosquitto(config);

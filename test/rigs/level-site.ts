@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
 import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
 import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
-import { configFile } from '../rigs/agent-parts.ts';
+import { configFile } from './agent-parts.ts';
 
 /** A radar, a monitor that alarms above 4, and further sections. Returns the config's path. */
 export async function levelSite(level: () => number, sections: string) {

@@ -1,13 +1,13 @@
-import { InputError, OperationError } from '../../foundation/errors.ts';
-import { suggest } from '../../foundation/suggestion.ts';
-import { matchesSites } from '../cli/commands/fleet/broker-options.ts';
-import { printLines } from '../cli/output.ts';
-import { printable } from '../log.ts';
-import { versionOf } from '../updates/release-head.ts';
-import { decodePointer } from '../updates/transport/pointer.ts';
-import { type BrokerOptions, type Office, withOffice } from './office.ts';
+import { InputError, OperationError } from '../../../foundation/errors.ts';
+import { suggest } from '../../../foundation/suggestion.ts';
+import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
+import { printLines } from '../../cli/output.ts';
+import { printable } from '../../log.ts';
+import { versionOf } from '../../updates/release-head.ts';
+import { decodePointer } from '../../updates/transport/pointer.ts';
+import { type BrokerOptions, type Office, withOffice } from '../office/office.ts';
+import { followSites, type Site } from '../office/sites.ts';
 import { healthOf, siteDetails, siteJson, siteTable, troubledFirst } from './site-table.ts';
-import { followSites, type Site } from './sites.ts';
 
 export interface StatusOptions extends BrokerOptions {
   readonly sites?: string[];

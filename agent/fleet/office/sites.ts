@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { PRIORITIES, type StandingAlarm } from '../alarms/event.ts';
+import { PRIORITIES, type StandingAlarm } from '../../alarms/event.ts';
+import type { SiteReport } from '../../remote/report.ts';
 import type { Office } from './office.ts';
-import type { SiteReport } from './report.ts';
 
 /** What the office knows of a gateway. A field is absent where it is not known, as `alarms` is after a bare will. */
 export interface Site extends Partial<SiteReport> {

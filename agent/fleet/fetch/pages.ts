@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
-import { DAY, formatDuration, MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts';
-import { OperationError } from '../../foundation/errors.ts';
-import { type FetchQuery, MOST_PAGE_BYTES, type Page, pageSchema } from '../remote/fetch/messages.ts';
-import { Pace, SMALLEST } from '../uplinks/telemetry/pace.ts';
-import { Refusal } from './ask.ts';
-import type { Office } from './office.ts';
+import { DAY, formatDuration, MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
+import { OperationError } from '../../../foundation/errors.ts';
+import { type FetchQuery, MOST_PAGE_BYTES, type Page, pageSchema } from '../../remote/fetch/messages.ts';
+import { Pace, SMALLEST } from '../../uplinks/telemetry/pace.ts';
+import { Refusal } from '../office/ask.ts';
+import type { Office } from '../office/office.ts';
 
 export interface Pull {
   readonly gateway: string;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Milliseconds } from '../../foundation/duration.ts';
-import type { Outcome } from '../uplinks/channel.ts';
-import type { Listener } from '../uplinks/mqtt/listeners.ts';
-import type { Session } from '../uplinks/mqtt/session.ts';
-import { isWild } from '../uplinks/mqtt/topic-filter.ts';
+import type { Milliseconds } from '../../../foundation/duration.ts';
+import type { Outcome } from '../../uplinks/channel.ts';
+import type { Listener } from '../../uplinks/mqtt/listeners.ts';
+import type { Session } from '../../uplinks/mqtt/session.ts';
+import { isWild } from '../../uplinks/mqtt/topic-filter.ts';
 
 const LULL: Milliseconds = 100;
 /** Mosquitto queues 1,000 packets for a client by default, and silently drops what does not fit. */

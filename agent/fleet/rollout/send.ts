@@ -3,9 +3,9 @@ import { type Bytes, formatBytes } from '../../../foundation/byte-size.ts';
 import { formatDuration, MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import { OperationError } from '../../../foundation/errors.ts';
 import { readUserFile } from '../../../foundation/files.ts';
-import { checkGatewayId, NoAnswer, printable, Refusal } from '../../fleet/ask.ts';
-import { type BrokerOptions, type Office, withOffice } from '../../fleet/office.ts';
-import { decode, encode, MOST_CHUNK_BYTES, TRANSFER_DIGITS } from './messages.ts';
+import { decode, encode, MOST_CHUNK_BYTES, TRANSFER_DIGITS } from '../../updates/transport/messages.ts';
+import { checkGatewayId, NoAnswer, printable, Refusal } from '../office/ask.ts';
+import { type BrokerOptions, type Office, withOffice } from '../office/office.ts';
 
 export interface TransferOptions {
   /** How long to go on without progress. */

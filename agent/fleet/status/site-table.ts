@@ -1,8 +1,8 @@
-import { formatDuration, MINUTE, SECOND } from '../../foundation/duration.ts';
-import { PRIORITIES, type StandingAlarm } from '../alarms/event.ts';
-import { alignColumns, counted, titledTable } from '../cli/output.ts';
-import { printable } from '../log.ts';
-import type { Site } from './sites.ts';
+import { formatDuration, MINUTE, SECOND } from '../../../foundation/duration.ts';
+import { PRIORITIES, type StandingAlarm } from '../../alarms/event.ts';
+import { alignColumns, counted, titledTable } from '../../cli/output.ts';
+import { printable } from '../../log.ts';
+import type { Site } from '../office/sites.ts';
 
 /** Worst first. */
 const HEALTHS = ['offline', 'silent', 'degraded', 'ok'] as const;

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { SECOND } from '../../foundation/duration.ts';
-import { InputError } from '../../foundation/errors.ts';
-import { readUserFile } from '../../foundation/files.ts';
-import type { BrokerOptions } from '../cli/commands/fleet/broker-options.ts';
-import { type Broker, parseBrokerUrl } from '../uplinks/mqtt/broker.ts';
-import { certificatesIn, privateKeyIn, type TlsFiles } from '../uplinks/tls.ts';
+import { SECOND } from '../../../foundation/duration.ts';
+import { InputError } from '../../../foundation/errors.ts';
+import { readUserFile } from '../../../foundation/files.ts';
+import type { BrokerOptions } from '../../cli/commands/fleet/broker-options.ts';
+import { type Broker, parseBrokerUrl } from '../../uplinks/mqtt/broker.ts';
+import { certificatesIn, privateKeyIn, type TlsFiles } from '../../uplinks/tls.ts';
 
 export function brokerOf(options: BrokerOptions): Broker {
   const address = parseBrokerUrl(options.url);

@@ -1,8 +1,8 @@
-import { OperationError } from '../../foundation/errors.ts';
-import type { Event } from '../alarms/event.ts';
-import { askEvents } from './event-pages.ts';
-import type { Office } from './office.ts';
-import type { Site } from './sites.ts';
+import { OperationError } from '../../../foundation/errors.ts';
+import type { Event } from '../../alarms/event.ts';
+import type { Office } from '../office/office.ts';
+import type { Site } from '../office/sites.ts';
+import { askEvents } from './pages.ts';
 
 const FIRST_WINDOW = 25;
 const WIDEST_WINDOW = 400;

@@ -1,20 +1,20 @@
 import { createWriteStream, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createBrotliDecompress } from 'node:zlib';
-import { formatBytes } from '../../foundation/byte-size.ts';
-import { type Milliseconds, parseDuration, SECOND } from '../../foundation/duration.ts';
-import { InputError, OperationError } from '../../foundation/errors.ts';
-import { systemReason } from '../../foundation/files.ts';
-import type { BrokerOptions } from '../cli/commands/fleet/broker-options.ts';
-import { counted } from '../cli/output.ts';
-import { readPeriod } from '../export/readings.ts';
-import { readTimeRange } from '../export/time-range.ts';
-import { printable } from '../log.ts';
-import type { FetchQuery } from '../remote/fetch/messages.ts';
-import { checkGatewayId } from './ask.ts';
-import { type Pull, pullPages, ReadingsChanged } from './fetch-pages.ts';
-import { type Office, withOffice } from './office.ts';
-import { checkReach, readStatuses } from './reach.ts';
+import { formatBytes } from '../../../foundation/byte-size.ts';
+import { type Milliseconds, parseDuration, SECOND } from '../../../foundation/duration.ts';
+import { InputError, OperationError } from '../../../foundation/errors.ts';
+import { systemReason } from '../../../foundation/files.ts';
+import type { BrokerOptions } from '../../cli/commands/fleet/broker-options.ts';
+import { counted } from '../../cli/output.ts';
+import { readPeriod } from '../../export/readings.ts';
+import { readTimeRange } from '../../export/time-range.ts';
+import { printable } from '../../log.ts';
+import type { FetchQuery } from '../../remote/fetch/messages.ts';
+import { checkGatewayId } from '../office/ask.ts';
+import { type Office, withOffice } from '../office/office.ts';
+import { checkReach, readStatuses } from '../office/reach.ts';
+import { type Pull, pullPages, ReadingsChanged } from './pages.ts';
 
 export interface FetchOptions extends BrokerOptions, FetchQuery {
   readonly out: string;

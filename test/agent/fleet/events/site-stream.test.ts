@@ -1,7 +1,7 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SiteStream } from '../../../agent/fleet/site-stream.ts';
+import { SiteStream } from '../../../../agent/fleet/events/site-stream.ts';
 
 /** A gateway whose journals are lists, and an office in virtual time. */
 function rig({ isNew = true, positions = [] } = {}) {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Milliseconds } from '../../foundation/duration.ts';
-import type { Event } from '../alarms/event.ts';
-import { askEvents, eventSchema } from './event-pages.ts';
+import type { Milliseconds } from '../../../foundation/duration.ts';
+import type { Event } from '../../alarms/event.ts';
+import type { Office } from '../office/office.ts';
+import { gatewayOf, readPayload, type Site } from '../office/sites.ts';
 import { positionSchema } from './journal-order.ts';
-import type { Office } from './office.ts';
+import { askEvents, eventSchema } from './pages.ts';
 import { SiteStream } from './site-stream.ts';
-import { gatewayOf, readPayload, type Site } from './sites.ts';
 
 const TICK: Milliseconds = 100;
 const MOST_ASKS_AT_ONCE = 50;
