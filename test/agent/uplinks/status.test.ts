@@ -54,6 +54,17 @@ test('a flapping device costs few reports, delays no trial, and its last state i
   expect(site.sent.at(-1).problems).toEqual([]);
 });
 
+test.each([
+  ['a problem is told within 5 s', {}, { problems: ['radar not answering'] }, 5],
+  ['a trial is told within 1 s', { releases: { active: '1.0.0' } }, { releases: { trial: '2.0.0' } }, 1],
+])('after a quiet hour %s', async (_, start, change, seconds) => {
+  const site = await reporting(start);
+  await vi.advanceTimersByTimeAsync(HOUR + MINUTE);
+  Object.assign(site, change);
+  await vi.advanceTimersByTimeAsync(seconds * SECOND);
+  expect(site.sent.at(-1)).toMatchObject(change.releases ?? change);
+});
+
 test('a backlog is told until it has drained, and an event on its way is none', async () => {
   const site = await reporting({ seq: 50 });
   site.delivered = 50;
