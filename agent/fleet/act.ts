@@ -1,5 +1,5 @@
 import { InputError, messageOf, OperationError } from '../../foundation/errors.ts';
-import { type BrokerOptions, matchesSites } from '../cli/commands/fleet/broker-options.ts';
+import type { BrokerOptions } from '../cli/commands/fleet/broker-options.ts';
 import { counted } from '../cli/output.ts';
 import { printable } from '../log.ts';
 import { parseAction } from '../operators/action.ts';
@@ -8,6 +8,7 @@ import { checkGatewayId } from './office/ask.ts';
 import { withOffice } from './office/office.ts';
 import { checkReach, readStatuses } from './office/reach.ts';
 import { askSigned } from './office/signed.ts';
+import { matchesSites } from './office/site-patterns.ts';
 
 const SITES_AT_ONCE = 32;
 

@@ -1,7 +1,7 @@
 import { InputError } from '../../foundation/errors.ts';
 import type { Office } from './office/office.ts';
+import { unknownSite } from './office/site-patterns.ts';
 import { followSites } from './office/sites.ts';
-import { unknownSite } from './status/show-status.ts';
 import { healthOf } from './status/site-table.ts';
 
 /** Clears everything that the broker retains for a site, and returns how many messages that was. */

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { MINUTE, type Milliseconds } from '../../foundation/duration.ts';
 
-export const NONCE_LIFE: Milliseconds = 2 * MINUTE;
+const NONCE_LIFE: Milliseconds = 2 * MINUTE;
 
 /**
  * A nonce carries its own time of issue, under a secret that dies with the process. Issuing one stores nothing, so a

@@ -22,7 +22,7 @@ import type { Selection, Supply } from './selection.ts';
 import type { UpdateSite } from './site.ts';
 import { syncFolder, type UpdateState } from './state.ts';
 
-export const shelfOf = (site: UpdateSite): string => join(site.folder, 'releases');
+const shelfOf = (site: UpdateSite): string => join(site.folder, 'releases');
 
 function pathOf(site: UpdateSite, id: string, { kind, name }: Part): string {
   return join(shelfOf(site), id, kind, name);

@@ -12,8 +12,6 @@ import { clearShelf, shelve, shelvedRelease, trustedKeys } from './shelf.ts';
 import type { UpdateSite } from './site.ts';
 import { changeState, readState, takeLock, type UpdateState } from './state.ts';
 
-export { MOST_HEAD_BYTES };
-
 /** Unpacking must leave the store room to go on. */
 const SPARE_BYTES = 20e6;
 const MOST_REFUSALS = 3;

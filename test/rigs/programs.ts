@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import type { TestContext } from 'vitest';
 
 /** Debian puts servers in /usr/sbin, which is not on an ordinary user's PATH. */
-export function programPath(name: string): string | undefined {
+function programPath(name: string): string | undefined {
   const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'];
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }

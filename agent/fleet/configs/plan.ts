@@ -1,9 +1,9 @@
 import { hash, type KeyObject } from 'node:crypto';
 import { basename } from 'node:path';
 import { readUserFile } from '../../../foundation/files.ts';
-import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { SiteReport } from '../../remote/report.ts';
+import { matchesSites } from '../office/site-patterns.ts';
 import { judge } from './judge.ts';
 import { type Asker, learnAbout } from './knowledge.ts';
 import { changeRecord } from './ledger.ts';

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../../foundation/errors.ts';
 import { suggest } from '../../../foundation/suggestion.ts';
-import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
 import { type Summary, summarise } from '../../config/settings.ts';
 import { valueAt } from '../../config/tree.ts';
 import { readYamlDocument } from '../../config/yaml-document.ts';
+import { matchesSites } from '../office/site-patterns.ts';
 import { decimalMarks } from './cell-meaning.ts';
 import { checkAtOffice } from './office-check.ts';
 import { fillTemplate, type Mistake, readTemplate } from './template.ts';

@@ -1,13 +1,14 @@
 import type { KeyObject } from 'node:crypto';
 import type { Milliseconds } from '../../../foundation/duration.ts';
 import { InputError, messageOf, OperationError } from '../../../foundation/errors.ts';
-import { type BrokerOptions, matchesSites } from '../../cli/commands/fleet/broker-options.ts';
+import type { BrokerOptions } from '../../cli/commands/fleet/broker-options.ts';
 import { printLines } from '../../cli/output.ts';
 import { NAME } from '../../config/name.ts';
 import { readPrivateKey } from '../../updates/keys.ts';
 import { packPart, signRelease } from '../../updates/pack.ts';
 import { type Office, withOffice } from '../office/office.ts';
 import { askSigned } from '../office/signed.ts';
+import { matchesSites } from '../office/site-patterns.ts';
 import { followSites, type Site } from '../office/sites.ts';
 import { BrokerStore } from '../rollout/broker-store.ts';
 import { parcelOf } from '../rollout/parcel.ts';

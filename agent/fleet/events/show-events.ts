@@ -5,15 +5,16 @@ import { type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import { InputError, messageOf, OperationError } from '../../../foundation/errors.ts';
 import { readUserFile } from '../../../foundation/files.ts';
 import { describeEvent, type Event } from '../../alarms/event.ts';
-import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
 import { counted, printLines } from '../../cli/output.ts';
 import { stopSignal } from '../../cli/stop-signal.ts';
 import { readTime } from '../../export/time-range.ts';
 import { printable } from '../../log.ts';
 import { checkOutput, writeWhole } from '../../workbench/output-file.ts';
 import { withOffice } from '../office/office.ts';
+import { matchesSites, selectSites } from '../office/site-patterns.ts';
 import { followSites, readPayload } from '../office/sites.ts';
-import { type StatusOptions, safeJson, selectSites } from '../status/show-status.ts';
+import { safeJson } from '../office/terminal-text.ts';
+import type { StatusOptions } from '../status/show-status.ts';
 import { MOST_PAST_EVENTS, pastEvents } from './history.ts';
 import { followEvents, type Positions, positionsSchema } from './stream.ts';
 

@@ -4,6 +4,7 @@ import { InputError, OperationError } from '../../../foundation/errors.ts';
 import type { Cancel } from '../../clock.ts';
 import { parseObject, type RefusalCode } from '../../remote/requests.ts';
 import type { Office } from './office.ts';
+import { printableLines } from './terminal-text.ts';
 
 export interface AskOptions {
   /** 30 s by default. */
@@ -32,11 +33,6 @@ export function checkGatewayId(gateway: string): void {
   if (!/^[^/+#\0]+$/.test(gateway)) throw new InputError(`"${gateway}" is not a gateway's id. Name one gateway.`);
 }
 
-/** Replies are not signed, and their text goes to a terminal. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n]/gu, ' ');
-}
-
 /** Repeats the very same bytes until they are answered. The gateway knows a repeat, and does the work once. */
 export async function ask(
   office: Office,
@@ -58,7 +54,7 @@ export async function ask(
     const reply = !retained && payload.includes(id) ? parseObject(payload) : undefined;
     if (reply?.id !== id) return;
     if (typeof reply.error !== 'string') resolve(reply.result);
-    else reject(new Refusal(`Gateway "${gateway}" refused: ${printable(reply.error.slice(0, 2000))}`, reply.code));
+    else reject(new Refusal(`Gateway "${gateway}" refused: ${printableLines(reply.error.slice(0, 2000))}`, reply.code));
   }
 
   function hearStatus(payload: Buffer): void {

@@ -1,7 +1,7 @@
 import { InputError, OperationError } from '../../../foundation/errors.ts';
 import { parseObject } from '../../remote/requests.ts';
-import { unknownSite } from '../status/show-status.ts';
 import type { Office } from './office.ts';
+import { unknownSite } from './site-patterns.ts';
 import { gatewayOf } from './sites.ts';
 
 type Statuses = ReadonlyMap<string, Record<string, unknown>>;

@@ -1,11 +1,12 @@
 import type { Milliseconds } from '../../../foundation/duration.ts';
 import { InputError } from '../../../foundation/errors.ts';
 import { readUserFile } from '../../../foundation/files.ts';
-import { type BrokerOptions, matchesSites } from '../../cli/commands/fleet/broker-options.ts';
+import type { BrokerOptions } from '../../cli/commands/fleet/broker-options.ts';
 import { printLines } from '../../cli/output.ts';
-import { printable } from '../office/ask.ts';
 import { type Office, withOffice } from '../office/office.ts';
+import { matchesSites } from '../office/site-patterns.ts';
 import { followSites, type Site } from '../office/sites.ts';
+import { printableLines } from '../office/terminal-text.ts';
 import { BrokerStore } from './broker-store.ts';
 import { type Parcel, parcelOf } from './parcel.ts';
 import { printResult, type RolloutResult, type SiteOutcome } from './result.ts';
@@ -76,7 +77,7 @@ async function cancel(office: Office, { sites, json }: PushOptions): Promise<voi
   const store = await new BrokerStore(office).read();
   const withdrawn = await store.withdraw((id) => matchesSites(sites, id));
   await store.sweep();
-  const lines = [...withdrawn].map(([id, versions]) => printable(`${id}: withdrew ${versions.join(', ')}.`));
+  const lines = [...withdrawn].map(([id, versions]) => printableLines(`${id}: withdrew ${versions.join(', ')}.`));
   if (json) await printLines([JSON.stringify({ withdrawn: Object.fromEntries(withdrawn) })]);
   else await printLines(lines.length > 0 ? lines : ['No release was waiting.']);
 }

@@ -1,6 +1,6 @@
 import { OperationError } from '../../../foundation/errors.ts';
 import { alignColumns, printLines } from '../../cli/output.ts';
-import { printable } from '../office/ask.ts';
+import { printableLines } from '../office/terminal-text.ts';
 
 const STATES = {
   confirmed: 'Confirmed',
@@ -39,13 +39,13 @@ function describe({ sites }: RolloutResult): string[] {
       group.join(', ') + (reason ? `: ${reason}` : ''),
     ]);
   });
-  return alignColumns(rows).map(printable);
+  return alignColumns(rows).map(printableLines);
 }
 
 /** Throws, once it has printed, if the rollout halted or a site's own settings stood in its way. */
 export async function printResult(result: RolloutResult, json = false, isDryRun = false): Promise<void> {
   await printLines(json ? [JSON.stringify(result)] : describe(result));
-  if (result.halted) throw new OperationError(printable(result.halted));
+  if (result.halted) throw new OperationError(printableLines(result.halted));
   if (!isDryRun && Object.values(result.sites).some(({ state }) => state === 'blocked'))
     throw new OperationError('Some sites were left alone, lest their own settings be lost. See --overwrite.');
 }

@@ -4,9 +4,9 @@ import { InputError } from '../../../foundation/errors.ts';
 import { counted } from '../../cli/output.ts';
 import { versionOf } from '../../updates/release-head.ts';
 import type { Waiting } from '../../updates/transport/pointer.ts';
-import { printable } from '../office/ask.ts';
 import type { Office } from '../office/office.ts';
 import type { Site } from '../office/sites.ts';
+import { printableLines } from '../office/terminal-text.ts';
 import { Attempts } from './attempts.ts';
 import { BrokerStore, replaces } from './broker-store.ts';
 import { compareWith, isTrying, type Parcel } from './parcel.ts';
@@ -44,7 +44,7 @@ export async function rollOut(
   options: RolloutOptions,
 ): Promise<RolloutResult> {
   const { sites, first = FIRST_SITES, provenBy = [], timeout = 15 * MINUTE, onSend } = options;
-  const say = (line: string): void => (options.say ?? console.error)(printable(line));
+  const say = (line: string): void => (options.say ?? console.error)(printableLines(line));
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const store = await new BrokerStore(office).read();

@@ -4,8 +4,9 @@ import { formatDuration, MINUTE, type Milliseconds, SECOND } from '../../../foun
 import { OperationError } from '../../../foundation/errors.ts';
 import { readUserFile } from '../../../foundation/files.ts';
 import { decode, encode, MOST_CHUNK_BYTES, TRANSFER_DIGITS } from '../../updates/transport/messages.ts';
-import { checkGatewayId, NoAnswer, printable, Refusal } from '../office/ask.ts';
+import { checkGatewayId, NoAnswer, Refusal } from '../office/ask.ts';
 import { type BrokerOptions, type Office, withOffice } from '../office/office.ts';
+import { printableLines } from '../office/terminal-text.ts';
 
 export interface TransferOptions {
   /** How long to go on without progress. */
@@ -108,7 +109,7 @@ export async function transferRelease(
   function hear(payload: Buffer, _topic: string, retained: boolean): void {
     const reply = decode(payload);
     if (retained || reply?.transfer !== transfer) return;
-    const text = printable(reply.body.toString());
+    const text = printableLines(reply.body.toString());
     if (reply.kind === 'want') serve(reply.number, Number.parseInt(text, 10));
     else if (reply.kind === 'busy') obstacle = 'It is busy with a release. Try again later';
     else if (reply.kind === 'staged') resolve(text);

@@ -1,35 +1,17 @@
 import { InputError, OperationError } from '../../../foundation/errors.ts';
-import { suggest } from '../../../foundation/suggestion.ts';
-import { matchesSites } from '../../cli/commands/fleet/broker-options.ts';
 import { printLines } from '../../cli/output.ts';
 import { printable } from '../../log.ts';
 import { versionOf } from '../../updates/release-head.ts';
 import { decodePointer } from '../../updates/transport/pointer.ts';
 import { type BrokerOptions, type Office, withOffice } from '../office/office.ts';
+import { selectSites, unknownSite } from '../office/site-patterns.ts';
 import { followSites, type Site } from '../office/sites.ts';
+import { safeJson } from '../office/terminal-text.ts';
 import { healthOf, siteDetails, siteJson, siteTable, troubledFirst } from './site-table.ts';
 
 export interface StatusOptions extends BrokerOptions {
   readonly sites?: string[];
   readonly json?: boolean;
-}
-
-export function unknownSite(sites: ReadonlyMap<string, unknown>, name: string): string {
-  const hint = sites.size > 0 ? ` ${suggest(name, [...sites.keys()])}` : '';
-  return printable(`The broker knows no site "${name}".${hint}`);
-}
-
-/** A name that matches nothing is an error, so that a slip of the hand does not pass for a quiet site. */
-export function selectSites(sites: ReadonlyMap<string, Site>, patterns: readonly string[] | undefined): Site[] {
-  const ids = [...sites.keys()];
-  const unmatched = patterns?.find((pattern) => !ids.some((id) => matchesSites([pattern], id)));
-  if (unmatched !== undefined) throw new InputError(unknownSite(sites, unmatched));
-  return [...sites.values()].filter(({ gateway }) => matchesSites(patterns, gateway));
-}
-
-/** JSON leaves DEL and the C1 controls as they are, and a terminal obeys them. */
-export function safeJson(value: unknown): string {
-  return JSON.stringify(value).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
 }
 
 /** The versions left in the broker for a site that is away. A pointer outlasts its use, so those it has met are left out. */

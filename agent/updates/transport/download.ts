@@ -7,7 +7,7 @@ import { InputError, OperationError } from '../../../foundation/errors.ts';
 import { systemReason } from '../../../foundation/files.ts';
 import { retryDelay } from '../../uplinks/back-off.ts';
 import { causeOfTlsError } from '../../uplinks/tls.ts';
-import { MOST_HEAD_BYTES } from '../staging.ts';
+import { MOST_HEAD_BYTES } from '../release-head.ts';
 import type { PartialRelease } from './partial-release.ts';
 import type { WebServer } from './web-server.ts';
 

@@ -13,8 +13,6 @@ import { isHttps } from './keys.ts';
 import { admitOffer, Inbox, type PartialRelease } from './partial-release.ts';
 import { WebServer } from './web-server.ts';
 
-export { fetchKeys } from './keys.ts';
-
 export interface DownloadOptions {
   readonly ca?: Buffer;
   readonly onProgress?: (length: Bytes, size: Bytes) => void;

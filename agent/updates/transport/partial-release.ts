@@ -15,8 +15,9 @@ import {
 import { join } from 'node:path';
 import { type Bytes, formatBytes } from '../../../foundation/byte-size.ts';
 import { InputError, OperationError } from '../../../foundation/errors.ts';
+import { MOST_HEAD_BYTES } from '../release-head.ts';
 import type { UpdateSite } from '../site.ts';
-import { admitRelease, MOST_HEAD_BYTES } from '../staging.ts';
+import { admitRelease } from '../staging.ts';
 
 const NOTE = 'note.json';
 

@@ -2,7 +2,8 @@ import type { Bytes } from '../../../foundation/byte-size.ts';
 import { HOUR, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import { InputError, messageOf } from '../../../foundation/errors.ts';
 import type { UpdateReceiver } from '../../uplinks/uplink.ts';
-import { MOST_HEAD_BYTES, stageRelease } from '../staging.ts';
+import { MOST_HEAD_BYTES } from '../release-head.ts';
+import { stageRelease } from '../staging.ts';
 import { decode, encode, MOST_CHUNK_BYTES, type TransferMessage } from './messages.ts';
 import { admitOffer, Inbox, type PartialRelease } from './partial-release.ts';
 

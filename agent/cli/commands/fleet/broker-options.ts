@@ -47,19 +47,3 @@ export function sitesOption(): Option {
     },
   );
 }
-
-/** `*` stands for any characters. Without patterns, every site matches. */
-export function matchesSites(patterns: readonly string[] | undefined, id: string): boolean {
-  return patterns?.some((pattern) => (pattern.includes('*') ? fits(pattern.split('*'), id) : pattern === id)) ?? true;
-}
-
-function fits([first, ...pieces]: string[], id: string): boolean {
-  if (!id.startsWith(first)) return false;
-  let end = first.length;
-  for (const piece of pieces.slice(0, -1)) {
-    const start = id.indexOf(piece, end);
-    if (start < 0) return false;
-    end = start + piece.length;
-  }
-  return id.slice(end).endsWith(pieces[pieces.length - 1]);
-}

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { matchesSites } from '../../../../agent/cli/commands/fleet/broker-options.ts';
 import { withOffice } from '../../../../agent/fleet/office/office.ts';
 import { takeRetained } from '../../../../agent/fleet/office/retained.ts';
+import { matchesSites } from '../../../../agent/fleet/office/site-patterns.ts';
 import { openOffice } from '../../../rigs/fleet.ts';
 import { Mosquitto, makeCertificate, startMosquitto } from '../../../rigs/mosquitto.ts';
 import { freePort, scratchFolder, until } from '../../../rigs/picket.ts';
