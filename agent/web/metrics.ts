@@ -79,6 +79,7 @@ export function metrics(status: Status): { type: string; body: string } {
     ({ name, kind }) => `${label('monitor', name)},${label('kind', kind)}`,
     ['learning', '1 while it has no model', ({ state }) => state === 'learning'],
     ['in_alarm', '1 while it is in alarm, even a held one', ({ state }) => state === 'in alarm'],
+    ['blind', '1 while it lacks the readings to judge by', ({ blind }) => blind ?? false],
     ['score', 'Its latest score', ({ score }) => score],
     ['threshold', 'The score at which it alarms', ({ threshold }) => threshold],
   );

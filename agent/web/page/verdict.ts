@@ -75,6 +75,12 @@ export function verdictOf(status: Status): Verdict {
   name('warn', toned('warn'), 'Device', 'some readings fail');
   name(
     'warn',
+    monitors.filter(({ blind }) => blind),
+    'Monitor',
+    'no readings',
+  );
+  name(
+    'warn',
     uplinks.filter(({ connected, problem }) => !connected || problem),
     'Uplink',
     'alarms cannot leave',

@@ -27,7 +27,10 @@ const status: Status = {
     { point: 'radar.level', value: 1.5e-7, unit: 'in "H₂O"\\\n', quality: 'good', time },
     { point: 'drive.amps', value: null, quality: 'timeout', time },
   ],
-  monitors: [{ name: 'high', kind: 'limit', state: 'in alarm', score: Number.NaN }],
+  monitors: [
+    { name: 'high', kind: 'limit', state: 'in alarm', score: Number.NaN },
+    { name: 'flow', kind: 'auto', state: 'watching', blind: true },
+  ],
   uplinks: [{ name: 'office', type: 'mqtt', connected: false, backlog: 3, usage: { today: 1, sent: 20, received: 4 } }],
   store: { bytes: 4096 },
 };
@@ -44,6 +47,8 @@ test('labels are escaped, times are in seconds, and what is missing is absent', 
       'picket_alarms_standing{priority="high"} 1',
       'picket_alarms_standing{priority="low"} 0',
       'picket_uplink_backlog_events{uplink="office",type="mqtt"} 3',
+      'picket_monitor_blind{monitor="high",kind="limit"} 0',
+      'picket_monitor_blind{monitor="flow",kind="auto"} 1',
       'picket_store_bytes 4096',
     ]),
   );

@@ -23,6 +23,7 @@ test.each([
   [{ alarms: [alarm('low')], store: { problem: 'full' } }, 'bad', 'The store cannot write'],
   [{ points: [point('plc.a', null)] }, 'bad', 'Device plc: no readings'],
   [{ points: [point('plc.a', null), point('plc.b', 1)] }, 'warn', 'Device plc: some readings fail'],
+  [{ monitors: [{ name: 'flow', state: 'watching', blind: true }] }, 'warn', 'Monitor flow: no readings'],
   [{ points: [] }, 'info', 'Device plc: not polled yet'],
   [{ uplinks: [{ name: 'office', connected: false }] }, 'warn', 'Uplink office: alarms cannot leave'],
   [{ clock: 'unsynchronised' }, 'warn', 'The clock is not synchronised'],
