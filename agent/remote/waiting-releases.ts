@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HOUR, MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import { InputError, messageOf, OperationError } from '../../foundation/errors.ts';
+import { isNewer } from '../updates/manifest.ts';
+import { overviewOf } from '../updates/overview.ts';
+import { Ground, groundOf } from '../updates/refusal.ts';
 import { versionOf } from '../updates/release-head.ts';
-import { stageRelease } from '../updates/staging.ts';
+import { noteRefusal, stageRelease } from '../updates/staging.ts';
 import { readState } from '../updates/state.ts';
 import { admitOffer, Inbox } from '../updates/transport/partial-release.ts';
 import {
@@ -123,6 +126,7 @@ export class WaitingReleases {
         if (!(error instanceof InputError)) return false;
         this.#inbox.remove(waiting.release);
         this.#remember('done', waiting);
+        if (groundOf(error) === Ground.faulty) this.#listAsRefused(waiting, error.message);
       }
     }
     return true;
@@ -177,6 +181,13 @@ export class WaitingReleases {
       signal.removeEventListener('abort', abort);
       void session.unsubscribe(topic);
     }
+  }
+
+  /** Or the office would count it as the site's history. A pointer is unsigned, so it cannot disown what has run. */
+  #listAsRefused({ release }: Waiting, reason: string): void {
+    const { site } = this.#parts.updates;
+    const version = versionOf(release);
+    if (isNewer(version, overviewOf(site).config ?? '0')) noteRefusal(site, version, reason);
   }
 
   #tell(waiting: Waiting, reason: string): void {

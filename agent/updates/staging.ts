@@ -6,6 +6,7 @@ import { InputError, OperationError } from '../../foundation/errors.ts';
 import { askAgent } from '../control/socket.ts';
 import { installedFile, notesIn } from './local-edit.ts';
 import { isNewer, MOST_PART_BYTES, MOST_RELEASE_BYTES } from './manifest.ts';
+import { Ground, REFUSED, Unwanted } from './refusal.ts';
 import { MOST_HEAD_BYTES, type Release, verifyHead } from './release-head.ts';
 import { runtimeOf, type Selection, select, versionInUse } from './selection.ts';
 import { clearShelf, shelve, shelvedRelease, trustedKeys } from './shelf.ts';
@@ -29,50 +30,58 @@ export function selectionOf(site: UpdateSite, state: UpdateState, ids: readonly 
   );
 }
 
-function objection({ id, manifest, head, size }: Release, site: UpdateSite, state: UpdateState): string | undefined {
+function checkWanted({ id, manifest, head, size }: Release, site: UpdateSite, state: UpdateState): void {
   const { version, gateways, arch, runtime, parts, trust, revoke } = manifest;
+  function refuse(reason: string, ground: number = Ground.faulty): never {
+    throw new Unwanted(`Release ${version} ${reason}.`, ground);
+  }
   if (gateways && !gateways.includes(site.gateway))
-    return `is addressed to ${gateways.join(', ')}, and this gateway is ${site.gateway}`;
+    refuse(`is addressed to ${gateways.join(', ')}, and this gateway is ${site.gateway}`);
   if (arch !== 'any' && arch !== process.arch)
-    return `is for the architecture ${arch}, and this gateway is ${process.arch}`;
-  if (size > MOST_RELEASE_BYTES || parts.some((part) => part.size > MOST_PART_BYTES[part.kind])) return 'is too large';
+    refuse(`is for the architecture ${arch}, and this gateway is ${process.arch}`, Ground.unsuited);
+  if (size > MOST_RELEASE_BYTES || parts.some((part) => part.size > MOST_PART_BYTES[part.kind])) refuse('is too large');
   const failure = state.failed.find((failed) => failed.version === version);
-  if (failure) return `has already failed here (${failure.reason}). Give the mended one a new version`;
-  if (state.active.includes(id)) return 'is already active';
+  if (failure) refuse(`has already failed here (${failure.reason}). Give the mended one a new version`);
+  if (state.active.includes(id)) refuse('is already active', Ground.active);
 
   const selection = selectionOf(site, state, [...state.active, ...state.staged.filter((other) => other !== id)]);
   for (const part of parts) {
     const inUse = versionInUse(selection, part);
     if (inUse && !isNewer(version, inUse))
-      return `is older than, or the same as, the ${part.name} in use, which is ${inUse}`;
+      refuse(`is older than, or the same as, the ${part.name} in use, which is ${inUse}`, Ground.unsuited);
   }
   const kinds = parts.map(({ kind }) => kind);
   if (kinds.includes('bundle') && !kinds.includes('binary')) {
     if (!isSea() && !selection.binary)
-      return 'holds only code, which needs the executable, not the npm package. Release --binary';
-    if (runtime !== runtimeOf(selection))
-      return `needs the runtime "${runtime}", and this gateway has "${runtimeOf(selection)}". Release --binary`;
+      refuse('holds only code, which needs the executable, not the npm package. Release --binary', Ground.unsuited);
+    const own = runtimeOf(selection);
+    if (runtime !== own)
+      refuse(`needs the runtime "${runtime}", and this gateway has "${own}". Release --binary`, Ground.unsuited);
   }
-  if (state.rotations.includes(head.toString('base64'))) return 'is already active';
+  if (state.rotations.includes(head.toString('base64'))) refuse('is already active', Ground.active);
   const remaining = [...trustedKeys(site, state).current, ...trust].filter((key) => !revoke.includes(key));
-  return remaining.length === 0 ? 'would leave no trusted key. Add --trust' : undefined;
+  if (remaining.length === 0) refuse('would leave no trusted key. Add --trust');
+}
+
+/** Lists a release that never ran in the report's `failed`. */
+export function noteRefusal(site: UpdateSite, version: string, reason: string): void {
+  changeState(site, (state) => {
+    const { refused } = notesIn(state);
+    if (!refused.some((other) => other.version === version))
+      state.refused = [...refused, { version, reason: REFUSED + reason }].slice(-MOST_REFUSALS);
+  });
 }
 
 /** The office may have signed long ago, for a site that was offline. */
-function refuseOverEdit(
-  { manifest: { version, installedConfig } }: Release,
-  site: UpdateSite,
-  state: UpdateState,
-): void {
+function refuseOverEdit({ manifest: { version, installedConfig } }: Release, site: UpdateSite): void {
   if (!installedConfig || !site.configFile) return;
   if (installedFile(site.configFile, site.gateway).fingerprint === installedConfig) return;
-  const reason = 'refused: the installed file was edited at the site';
-  const { refused } = notesIn(state);
-  if (!refused.some((other) => other.version === version))
-    changeState(site, (now) =>
-      Object.assign(now, { refused: [...refused, { version, reason }].slice(-MOST_REFUSALS) }),
-    );
-  throw new InputError(`Release ${version} was ${reason}. "picket fleet push --dry-run" shows how.`);
+  const reason = 'the installed file was edited at the site';
+  noteRefusal(site, version, reason);
+  throw new Unwanted(
+    `Release ${version} was refused: ${reason}. "picket fleet push --dry-run" shows how.`,
+    Ground.edited,
+  );
 }
 
 /** Judges a release by the start of its file, so that an unwanted one is not even fetched. Throws the reason. */
@@ -80,9 +89,8 @@ export function admitRelease(head: Buffer, site: UpdateSite): Release {
   if (site.keys.length === 0) throw new InputError('Updates are off: the configuration has no updates.trustedKeys.');
   const state = readState(site);
   const release = verifyHead(head, trustedKeys(site, state).current);
-  const reason = objection(release, site, state);
-  if (reason) throw new InputError(`Release ${release.manifest.version} ${reason}.`);
-  refuseOverEdit(release, site, state);
+  checkWanted(release, site, state);
+  refuseOverEdit(release, site);
   return release;
 }
 
@@ -121,8 +129,10 @@ export async function stageRelease(
       await shelve(site, path, release);
       changeState(site, (state) => {
         state.staged.push(release.id);
-        // A configuration that is let in settles those that were not.
-        if (release.manifest.parts.some(({ kind }) => kind === 'config')) state.refused = undefined;
+        // A release that is let in settles its own refusal, and a configuration settles them all.
+        const { version, parts } = release.manifest;
+        const others = notesIn(state).refused.filter((other) => other.version !== version);
+        state.refused = parts.some(({ kind }) => kind === 'config') ? undefined : others;
       });
     }
   } finally {

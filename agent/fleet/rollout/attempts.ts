@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { formatDuration, MINUTE, type Milliseconds, parseDuration, SECOND } from '../../../foundation/duration.ts';
-import { NoAnswer, Refusal } from '../office/ask.ts';
+import { NoAnswer } from '../office/ask.ts';
 import type { Office } from '../office/office.ts';
 import { gatewayOf, readPayload, type Site } from '../office/sites.ts';
 import { isTrying, type Parcel } from './parcel.ts';
 import type { SiteOutcome } from './result.ts';
-import { transferRelease } from './send.ts';
+import { ReleaseRefusal, transferRelease } from './send.ts';
 import { outcomeOfRefusal, reportsReleases, standingOf } from './standing.ts';
 
 /** `unreached`: the release never arrived. `silent`: it did, and no verdict followed. */
@@ -80,7 +80,7 @@ export class Attempts {
       return undefined;
     } catch (error) {
       if (signal.aborted) return { state: 'held' };
-      if (error instanceof Refusal) return outcomeOfRefusal(error.message);
+      if (error instanceof ReleaseRefusal) return outcomeOfRefusal(error);
       if (!(error instanceof NoAnswer)) throw error;
       const site = sites.get(id);
       if (!hasAnswered && site?.online && !reportsReleases(site))

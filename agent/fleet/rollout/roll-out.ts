@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
 import { InputError } from '../../../foundation/errors.ts';
 import { counted } from '../../cli/output.ts';
+import { REFUSED } from '../../updates/refusal.ts';
 import { versionOf } from '../../updates/release-head.ts';
 import type { Waiting } from '../../updates/transport/pointer.ts';
 import type { Office } from '../office/office.ts';
@@ -59,10 +60,14 @@ export async function rollOut(
   let halted: string | undefined;
 
   const isOwn = (id: string, { release }: Waiting): boolean => release === parcels.get(id)?.id;
-  const isSpent = (id: string, { release, slots }: Waiting): boolean => {
+  const isSpent = (id: string, waiting: Waiting): boolean => {
     const site = sites.get(id);
     if (!site) return false;
-    return versionOf(release) in (site.failed ?? {}) || compareWith(site, versionOf(release), slots) !== 'behind';
+    const version = versionOf(waiting.release);
+    const failure = site.failed?.[version];
+    // A version that was refused may be signed and left again, and the site has yet to see that copy.
+    const hasEnded = failure?.startsWith(REFUSED) ? site.online && !isOwn(id, waiting) : failure !== undefined;
+    return hasEnded || compareWith(site, version, waiting.slots) !== 'behind';
   };
   /** An earlier release must reach this site before ours does. */
   const isBehind = (id: string): boolean =>

@@ -4,7 +4,7 @@ import { formatDuration, MINUTE, type Milliseconds, SECOND } from '../../../foun
 import { OperationError } from '../../../foundation/errors.ts';
 import { readUserFile } from '../../../foundation/files.ts';
 import { decode, encode, MOST_CHUNK_BYTES, TRANSFER_DIGITS } from '../../updates/transport/messages.ts';
-import { checkGatewayId, NoAnswer, Refusal } from '../office/ask.ts';
+import { checkGatewayId, NoAnswer } from '../office/ask.ts';
 import { type BrokerOptions, type Office, withOffice } from '../office/office.ts';
 import { printableLines } from '../office/terminal-text.ts';
 
@@ -19,6 +19,18 @@ export interface SendOptions extends BrokerOptions, Pick<TransferOptions, 'timeo
   readonly gateway: string;
   /** Takes each line of progress. By default they go to stderr. */
   readonly say?: (line: string) => void;
+}
+
+export class ReleaseRefusal extends OperationError {
+  /** In the gateway's words. */
+  readonly reason: string;
+  readonly ground: number;
+
+  constructor(gateway: string, reason: string, ground: number) {
+    super(`Gateway "${gateway}" refused the release. ${reason}`);
+    this.reason = reason.replace(/\.$/, '');
+    this.ground = ground;
+  }
 }
 
 const MOST_RELEASE_MIB = 1024;
@@ -43,7 +55,7 @@ export async function sendRelease(file: string, options: SendOptions): Promise<v
   say(`${gateway} has verified and staged release ${version}. Its events will tell how the trial ends.`);
 }
 
-/** Resolves with the staged release's version. Throws a `Refusal` or a `NoAnswer` where the gateway is the cause. */
+/** Resolves with the staged release's version. Throws a `ReleaseRefusal` or `NoAnswer` if the gateway is the cause. */
 export async function transferRelease(
   office: Office,
   gateway: string,
@@ -113,7 +125,7 @@ export async function transferRelease(
     if (reply.kind === 'want') serve(reply.number, Number.parseInt(text, 10));
     else if (reply.kind === 'busy') obstacle = 'It is busy with a release. Try again later';
     else if (reply.kind === 'staged') resolve(text);
-    else if (reply.kind === 'refused') reject(new Refusal(`Gateway "${gateway}" refused the release. ${text}`));
+    else if (reply.kind === 'refused') reject(new ReleaseRefusal(gateway, text, reply.number));
   }
 
   function begin(): void {

@@ -1,6 +1,8 @@
+import { Ground, REFUSED } from '../../updates/refusal.ts';
 import type { Site } from '../office/sites.ts';
 import { compareWith, type Parcel } from './parcel.ts';
 import type { SiteOutcome } from './result.ts';
+import type { ReleaseRefusal } from './send.ts';
 
 /** Gateways that send no heartbeat report nothing of their releases, and take them only by live transfer. */
 export const reportsReleases = (site: Site | undefined): boolean => site?.heartbeat !== undefined;
@@ -11,8 +13,8 @@ export function standingOf(id: string, site: Site | undefined, { manifest, slots
   if (gateways && !gateways.includes(id)) return { state: 'skipped', reason: 'the release is addressed to others' };
   if (!site || !reportsReleases(site)) return undefined;
   const failure = site.failed?.[version];
-  // A refusal for a local edit bars nothing, so the site is asked again.
-  if (failure !== undefined && !failure.startsWith('refused:')) return { state: 'failed', reason: failure };
+  // A refusal bars nothing, so the site is asked again.
+  if (failure !== undefined && !failure.startsWith(REFUSED)) return { state: 'failed', reason: failure };
   const comparison = compareWith(site, version, slots);
   if (comparison === 'same') return { state: 'current' };
   if (comparison === 'newer') return { state: 'skipped', reason: 'it has a newer release' };
@@ -21,13 +23,16 @@ export function standingOf(id: string, site: Site | undefined, { manifest, slots
   return undefined;
 }
 
-/** A gateway refuses in words. Some of them are no fault of the release. */
-export function outcomeOfRefusal(text: string): SiteOutcome {
-  const reason = text.replace(/^Gateway ".*?" refused the release\. /, '').replace(/\.$/, '');
-  if (/^Release \S+ is already active/.test(reason)) return { state: 'current' };
-  if (/^Release \S+ was refused: the installed file was edited/.test(reason)) return { state: 'blocked', reason };
-  const isUnsuited = /^Release \S+ (is for the architecture|holds only code|needs the runtime|is older than)/.test(
-    reason,
-  );
-  return { state: isUnsuited ? 'skipped' : 'failed', reason };
+/** Version 0.1.0 states no ground, but its words can no longer change. */
+function groundInWords(reason: string): number {
+  if (/^Release \S+ is already active/.test(reason)) return Ground.active;
+  const unsuited = /^Release \S+ (is for the architecture|holds only code|needs the runtime|is older than)/;
+  return unsuited.test(reason) ? Ground.unsuited : Ground.faulty;
+}
+
+export function outcomeOfRefusal({ reason, ground: stated }: ReleaseRefusal): SiteOutcome {
+  const ground = stated === Ground.unstated ? groundInWords(reason) : stated;
+  if (ground === Ground.active) return { state: 'current' };
+  if (ground === Ground.edited) return { state: 'blocked', reason };
+  return { state: ground === Ground.unsuited ? 'skipped' : 'failed', reason };
 }

@@ -5,7 +5,7 @@ export interface TransferMessage {
   readonly kind: (typeof KINDS)[number];
   /** The start of the file's SHA-256, in hex. It names a file and proves nothing. */
   readonly transfer: string;
-  /** The file's size in an `offer`, an offset in a `want` or `chunk`, and otherwise 0. */
+  /** The file's size in an `offer`, an offset in a `want` or `chunk`, a `Ground` in a `refused`, or else 0. */
   readonly number: Bytes;
   /** `offer`: a token for this run of the sender. `want`: a length in decimal. `chunk`: data. Otherwise text. */
   readonly body: Buffer;

@@ -2,6 +2,7 @@ import type { Bytes } from '../../../foundation/byte-size.ts';
 import { HOUR, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import { InputError, messageOf } from '../../../foundation/errors.ts';
 import type { UpdateReceiver } from '../../uplinks/uplink.ts';
+import { groundOf } from '../refusal.ts';
 import { MOST_HEAD_BYTES } from '../release-head.ts';
 import { stageRelease } from '../staging.ts';
 import { decode, encode, MOST_CHUNK_BYTES, type TransferMessage } from './messages.ts';
@@ -32,6 +33,7 @@ interface Verdict {
   readonly token: string;
   readonly kind: 'staged' | 'refused';
   readonly text: string;
+  readonly ground?: number;
 }
 
 /** The gateway's end of a transfer. It only ever answers, one chunk at a time; the sender does the retrying. */
@@ -69,7 +71,7 @@ export class Reception {
       if (message.kind === 'chunk' && !this.#take(transfer, message)) return;
       if (transfer.partial || this.#admit(transfer)) this.#advance(transfer);
     } catch (error) {
-      this.#conclude(transfer, 'refused', messageOf(error));
+      this.#conclude(transfer, 'refused', messageOf(error), groundOf(error));
     }
   }
 
@@ -85,7 +87,7 @@ export class Reception {
 
   #offered({ transfer: id, number: size, body }: TransferMessage, known?: Transfer): Transfer | undefined {
     const token = id + body.toString('hex', 0, MOST_TOKEN_BYTES);
-    if (token === this.#verdict?.token) return void this.#reply(encode(this.#verdict.kind, id, 0, this.#verdict.text));
+    if (token === this.#verdict?.token) return void this.#answer(id, this.#verdict);
     if (known) return known.size === size ? Object.assign(known, { token }) : undefined;
     if (this.#isTaken()) return void this.#reply(encode('busy', id, 0, ''));
     this.#candidate = { id, size, token, head: Buffer.alloc(0), movedAt: performance.now() };
@@ -145,7 +147,7 @@ export class Reception {
       partial.discard();
       this.#conclude(transfer, 'staged', version);
     } catch (error) {
-      this.#conclude(transfer, 'refused', messageOf(error));
+      this.#conclude(transfer, 'refused', messageOf(error), groundOf(error));
     }
   }
 
@@ -153,12 +155,12 @@ export class Reception {
     this.#reply(encode('want', id, offset, String(Math.min(missing, this.#chunkBytes))));
   }
 
-  #conclude(transfer: Transfer, kind: Verdict['kind'], text: string): void {
+  #conclude(transfer: Transfer, kind: Verdict['kind'], text: string, ground?: number): void {
     if (transfer === this.#admitted) this.#admitted = undefined;
     if (transfer === this.#candidate) this.#candidate = undefined;
     this.#staging = undefined;
-    this.#verdict = { token: transfer.token, kind, text };
-    this.#reply(encode(kind, transfer.id, 0, text));
+    this.#verdict = { token: transfer.token, kind, text, ground };
+    this.#answer(transfer.id, this.#verdict);
     if (kind === 'refused') this.#reportRefusal(text);
     else {
       try {
@@ -168,6 +170,10 @@ export class Reception {
         // Then a sender that missed the reply hears that the gateway has this version already.
       }
     }
+  }
+
+  #answer(id: string, { kind, text, ground = 0 }: Verdict): void {
+    this.#reply(encode(kind, id, ground, text));
   }
 
   #reportRefusal(reason: string): void {

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { brokerOf } from '../../../agent/fleet/office/broker.ts';
 import { BrokerStore } from '../../../agent/fleet/rollout/broker-store.ts';
+import { releaseReport } from '../../../agent/remote/release-report.ts';
 import { WaitingReleases } from '../../../agent/remote/waiting-releases.ts';
 import { changeState, readState } from '../../../agent/updates/state.ts';
 import { decodePointer, encodePointer } from '../../../agent/updates/transport/pointer.ts';
@@ -95,6 +96,30 @@ test('a damaged chunk stages nothing, and another push mends it', async () => {
   expect(staged()).toEqual([]);
   await leave(release);
   await until(() => staged().length > 0);
+});
+
+test('a release signed with another key is reported as failed, until a sound one of that version is taken', async () => {
+  const { parcel, leave, start, staged, site } = await setUp();
+  const failed = () => releaseReport(site, join(site.dataDir, 'picket.yaml')).failed;
+  await leave((await startDesk()).parcel('1.0.0'));
+  await start();
+  expect(await until(failed)).toEqual({ '1.0.0': expect.stringMatching(/^refused: Its signature matches no trusted/) });
+  await leave(parcel('1.0.0'));
+  await until(() => staged().length > 0);
+  expect(failed()).toBeUndefined();
+});
+
+test('a pointer cannot have the configuration in use, or an earlier one, reported as failed', async () => {
+  const { parcel, leave, start, staged, site, reports } = await setUp();
+  await leave(parcel('1.0.1', 'config'));
+  const stop = await start();
+  await until(() => staged().length > 0);
+  await stop();
+  changeState(site, (state) => Object.assign(state, { active: state.staged, staged: [] }));
+  await leave((await startDesk()).parcel('1.0.1'));
+  await start();
+  await until(() => reports.some((report) => report.includes('signature')));
+  expect(releaseReport(site, join(site.dataDir, 'picket.yaml'))).toMatchObject({ config: '1.0.1', failed: undefined });
 });
 
 test('a fault that passes is reported once, and the release is then taken on the same connection', async () => {

@@ -3,6 +3,7 @@ import { BrokerStore } from '../../../../agent/fleet/rollout/broker-store.ts';
 import { parcelOf } from '../../../../agent/fleet/rollout/parcel.ts';
 import { rollOut } from '../../../../agent/fleet/rollout/roll-out.ts';
 import { nextFreeVersion } from '../../../../agent/fleet/rollout/template-push.ts';
+import { Ground } from '../../../../agent/updates/refusal.ts';
 import { decode, encode } from '../../../../agent/updates/transport/messages.ts';
 import { openOffice } from '../../../rigs/fleet.ts';
 import { startDesk } from '../../../rigs/release-desk.ts';
@@ -25,8 +26,8 @@ async function simulate(reports: object[]) {
     const offer = decode(payload);
     if (offer?.kind !== 'offer') return;
     offered.add(id);
-    const { refusal, fate = 'confirmed' } = sites.get(id);
-    const reply = encode(refusal ? 'refused' : 'staged', offer.transfer, 0, refusal ?? '1.0.0');
+    const { refusal, ground = 0, fate = 'confirmed' } = sites.get(id);
+    const reply = encode(refusal ? 'refused' : 'staged', offer.transfer, ground, refusal ?? '1.0.0');
     await field.attempt({ topic: `picket/${id}/replies`, payload: reply });
     if (fate === 'silent') Object.assign(sites.get(id), { online: false, trial: '1.0.0' });
     else if (!refusal) {
@@ -85,6 +86,20 @@ test('a refusal halts, unless the release is only unsuited to the site', async (
     halted: expect.stringContaining('s2: Its signature matches no trusted key.'),
     states: ['skipped', 'failed', 'held'],
   });
+});
+
+test('the ground that a gateway states counts, whatever its words', async () => {
+  const grounds = [Ground.active, Ground.unsuited, Ground.edited, Ground.faulty];
+  const { push } = await simulate(grounds.map((ground) => ({ ground, refusal: 'Release 1.0.0 is already active.' })));
+  expect((await push({ first: 1 })).states).toEqual(['current', 'skipped', 'blocked', 'failed']);
+});
+
+test('a version that a site refused can be left for it again', async () => {
+  const { push, retained } = await simulate([
+    { ...AWAY, failed: { '1.0.0': 'refused: Its signature matches no key.' } },
+  ]);
+  expect((await push()).states).toEqual(['waiting']);
+  expect(await retained('picket/#')).toEqual(['picket/s1/commands']);
 });
 
 test('sites that have it, cannot take it, or cannot catch up are listed, and are no failures', async () => {

@@ -5,8 +5,6 @@ import { join } from 'node:path';
 import { InputError } from '../../../../foundation/errors.ts';
 import { scratchFolder } from '../../../rigs/picket.ts';
 
-export const MOST_HEAD_BYTES = 16384;
-
 const hashOf = (bytes) => createHash('sha256').update(bytes).digest('hex');
 
 export function makeRelease(size, version = '1.0.0') {
