@@ -48,3 +48,8 @@ export function optimiseAsNeeded(configFile: string): void {
     whenBusy(() => setFlagsFromString('--turbofan --heap-growing-percent=60'));
   }, START_UP).unref();
 }
+
+/** The executable collects garbage eagerly, to keep the agent small. Work on a data file is a fifth quicker without. */
+export function optimiseForSpeed(): void {
+  setFlagsFromString('--no-optimize-for-size');
+}

@@ -2,7 +2,7 @@
 // A column is wrong only if it is far from normal throughout, and a swap or a change of unit makes it normal again.
 import { formatQuantity } from '../foundation/quantity.ts';
 import type { InputNormal, Model } from './model.ts';
-import { finiteOf, quantile } from './statistics.ts';
+import { countOf, finiteOf, quantile } from './statistics.ts';
 import type { Table } from './table.ts';
 
 export interface Misfit {
@@ -39,12 +39,17 @@ const MOST_SAMPLES = 20_000;
 const WIDTH_RATIO = 3;
 const CLOSE_WIDTH_RATIO = 1.5;
 
-function rangeOf(column: Float64Array): Range | undefined {
+/** The column's range, if that lies wholly outside the normal one. */
+function strayRangeOf(column: Float64Array, normal: Range): Range | undefined {
   const readings = finiteOf(column);
   if (readings.length < LEAST_READINGS) return undefined;
   const stride = Math.ceil(readings.length / MOST_SAMPLES);
-  const sorted = new Float64Array(Math.ceil(readings.length / stride)).map((_, at) => readings[at * stride]).sort();
-  return { low: quantile(sorted, 0.01), median: quantile(sorted, 0.5), high: quantile(sorted, 0.99) };
+  const sample = new Float64Array(Math.ceil(readings.length / stride)).map((_, at) => readings[at * stride]);
+  // The usual case, which needs no sorting.
+  if (countOf(sample, (value) => value >= normal.low && value <= normal.high) > sample.length / 2) return undefined;
+  const sorted = sample.sort();
+  const seen = { low: quantile(sorted, 0.01), median: quantile(sorted, 0.5), high: quantile(sorted, 0.99) };
+  return seen.low > normal.high || seen.high < normal.low ? seen : undefined;
 }
 
 /** 0 for equal widths; infinite or NaN if either never moves, which a dead sensor can do at any value. */
@@ -60,10 +65,6 @@ function isLike(seen: Range, normal: Range): boolean {
 function isCloseTo(seen: Range, normal: Range): boolean {
   const isCentred = Math.abs(seen.median - normal.median) <= (normal.high - normal.low) / 4;
   return isCentred && widthMismatch(seen, normal) < Math.log(CLOSE_WIDTH_RATIO);
-}
-
-function isApart(seen: Range, normal: Range): boolean {
-  return seen.low > normal.high || seen.high < normal.low;
 }
 
 /** How a reading in another unit would be put right, and what to call that mistake. */
@@ -85,8 +86,8 @@ function unitMistake(seen: Range, normal: Range): string | undefined {
 /** The table's columns, in the model's order, that are plainly swapped or in another unit. */
 export function misfitsOf({ inputs, training }: Pick<Model, 'inputs' | 'training'>, table: Table): Misfit[] {
   const strays = (training?.normals ?? []).flatMap((normal, input) => {
-    const seen = rangeOf(table.values[input]);
-    return seen && isApart(seen, normal) ? { input, seen, normal } : [];
+    const seen = strayRangeOf(table.values[input], normal);
+    return seen ? { input, seen, normal } : [];
   });
   const span = ({ low, high }: Range): string => `${formatQuantity(low)} to ${formatQuantity(high)}`;
   return strays.flatMap(({ input, seen, normal }) => {

@@ -22,7 +22,9 @@ export function quantile(sorted: Float64Array, share: number): number {
 }
 
 export function mean(values: Float64Array): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  let sum = 0;
+  for (let index = 0; index < values.length; index++) sum += values[index];
+  return sum / values.length;
 }
 
 /** The smallest step that the sensor is seen to take. For one that never moved, a guess from its size. */

@@ -19,6 +19,7 @@ export interface DataOptions {
 /** The options of every command that reads a data file. */
 export function addDataOptions(command: Command): Command {
   return command
+    .hook('preAction', async () => (await import('../optimisers.ts')).optimiseForSpeed())
     .optionsGroup('Where a data file is unclear:')
     .option('--time <column>', 'the time column')
     .option('--interval <duration>', 'the time between rows, for a file without times: 1s, 15m')

@@ -72,6 +72,7 @@ export class NumberColumn {
     this.#checkWords(rules.isFlag, notes);
     const values = this.#values.take(rows);
     const isThousands = { point: this.#isThousands('point', rules), comma: this.#isThousands('comma', rules) };
+    const highestSentinel = Math.max(...rules.missing);
     let sentinels = 0;
     for (let row = 0; row < rows; row++) {
       const pending = row < this.#pending.length ? this.#pending[row] : 0;
@@ -80,7 +81,7 @@ export class NumberColumn {
       }
       // Among measurements, OFF says that the sensor was off, not that it read zero.
       if (pending === PENDING.state && !this.#isTwoValued && !rules.isFlag) values[row] = Number.NaN;
-      if (rules.missing.includes(values[row])) {
+      if (values[row] <= highestSentinel && rules.missing.includes(values[row])) {
         values[row] = Number.NaN;
         sentinels += 1;
       }

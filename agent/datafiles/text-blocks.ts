@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 
-export const BLOCK_BYTES = 64 * 1024;
+/** A block's cells are all alive at once, and those of a larger one outlive the young heap and are copied. */
+export const BLOCK_BYTES = 16 * 1024;
 
 /** The file's text, with every kind of line end made `\n`. */
 export async function* textBlocks(

@@ -1,9 +1,10 @@
-import { MINUTE, SECOND } from '../../foundation/duration.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../foundation/duration.ts';
 
 const CHUNK_BYTES = 65_536;
 const LONGEST_NUMBER = 25;
+const CLOCK_BYTES = '00:00:00.000Z'.length;
 export const [COMMA, LINE_END] = Buffer.from(',\n');
-const [ZERO, POINT, MINUS, ZULU] = Buffer.from('0.-Z');
+const [ZERO, POINT, MINUS, COLON, ZULU] = Buffer.from('0.-:Z');
 /** Up to 9 digits and 6 decimals: no two such numbers share a double, so their digits are what `String` gives. */
 const [SHORT_LIMIT, MILLION] = [1e9, 1e6];
 
@@ -11,8 +12,8 @@ const [SHORT_LIMIT, MILLION] = [1e9, 1e6];
 export class TextBytes {
   #bytes = Buffer.allocUnsafe(2 * CHUNK_BYTES);
   #end = 0;
-  #minute = NaN;
-  #minuteText = Buffer.alloc(0);
+  #day = NaN;
+  #dayText = Buffer.alloc(0);
 
   get isFull(): boolean {
     return this.#end >= CHUNK_BYTES;
@@ -62,15 +63,19 @@ export class TextBytes {
   /** As `toISOString` writes it. */
   time(time: number): void {
     const whole = Math.trunc(time);
-    const minute = MINUTE * Math.floor(whole / MINUTE);
-    if (minute !== this.#minute)
-      this.#minuteText = Buffer.from(new Date(minute).toISOString().slice(0, -'00.000Z'.length));
-    this.#minute = minute;
-    this.add(this.#minuteText);
-    const bytes = this.#reserve('00.000Z'.length);
-    this.#digits((whole - minute) / SECOND, 2);
+    const day = DAY * Math.floor(whole / DAY);
+    if (day !== this.#day) this.#dayText = Buffer.from(new Date(day).toISOString().slice(0, -CLOCK_BYTES));
+    this.#day = day;
+    this.add(this.#dayText);
+    const bytes = this.#reserve(CLOCK_BYTES);
+    const clock = (whole - day) | 0;
+    this.#digits(clock / HOUR, 2);
+    bytes[this.#end++] = COLON;
+    this.#digits((clock % HOUR) / MINUTE, 2);
+    bytes[this.#end++] = COLON;
+    this.#digits((clock % MINUTE) / SECOND, 2);
     bytes[this.#end++] = POINT;
-    this.#digits((whole - minute) % SECOND, 3);
+    this.#digits(clock % SECOND, 3);
     bytes[this.#end++] = ZULU;
   }
 

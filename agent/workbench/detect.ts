@@ -5,8 +5,6 @@ import { InputError } from '../../foundation/errors.ts';
 import { counted, printLines } from '../cli/output.ts';
 import { COMMA, LINE_END, TextBytes } from '../export/text-bytes.ts';
 import { printable } from '../log.ts';
-import { reportPage } from '../report/page.ts';
-import { detectInWell } from '../wet-well/replay.ts';
 import { checkOutput, writeWhole } from './output-file.ts';
 import { type RepairedColumn, repairedColumns } from './repaired-columns.ts';
 import type { Replay } from './replay.ts';
@@ -23,8 +21,11 @@ export async function detectInFile(path: string, options: DetectOptions): Promis
   const { scores, report } = options;
   if (options.repair && scores === undefined)
     throw new InputError('--repair writes into the scores file. Add --scores OUT.csv.');
-  if (await detectInWell(path, options)) return;
-  const subject = loadSubject(options);
+  if (options.monitor !== undefined) {
+    const { detectInWell } = await import('../wet-well/replay.ts');
+    if (await detectInWell(path, options)) return;
+  }
+  const subject = await loadSubject(options);
   if (scores !== undefined) checkOutput('--scores', scores, [path, ...subject.paths]);
   if (report !== undefined) checkOutput('--report', report, [path, ...subject.paths]);
   if (scores !== undefined && report !== undefined && resolve(scores) === resolve(report)) {
@@ -36,6 +37,7 @@ export async function detectInFile(path: string, options: DetectOptions): Promis
   const repaired = options.repair ? repairedColumns(replayed) : [];
   if (scores !== undefined) await writeWhole(scores, scoreChunks(table.times, result, repaired));
   if (report !== undefined) {
+    const { reportPage } = await import('../report/page.ts');
     const names = { file: basename(path), subject: options.monitor ?? basename(subject.paths[0]) };
     await writeWhole(report, [reportPage(replayed, names)]);
   }

@@ -19,7 +19,7 @@ export interface EvaluateOptions extends SweepOptions, SubjectOptions {
 const GRACE_INTERVALS = 5;
 
 export async function evaluateOnFiles(paths: readonly string[], options: EvaluateOptions): Promise<void> {
-  const subject = loadSubject(options);
+  const subject = await loadSubject(options);
   const grace = options.grace === undefined ? GRACE_INTERVALS * subject.model.interval : graceOf(options.grace);
   if (options.sweep) return sweepOnFiles(paths, subject, grace, options);
   if (options.train || options.set) throw new InputError('--train and --set belong to a sweep. Add --sweep.');

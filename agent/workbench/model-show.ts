@@ -10,7 +10,7 @@ import { loadSubject } from './replay-subject.ts';
 const isoTime = (time: number): string => new Date(time).toISOString();
 
 export async function showModel(path: string, { json }: { readonly json?: boolean }): Promise<void> {
-  const { model } = loadSubject({ model: path });
+  const { model } = await loadSubject({ model: path });
   await printLines(json ? [JSON.stringify(factsOf(model), null, 2)] : linesOf(model).map(printable));
 }
 

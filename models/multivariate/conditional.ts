@@ -47,6 +47,11 @@ export class Conditional {
     return Math.max(0, rowTimes(pull, 0, filled));
   }
 
+  /** One row of the precision times `filled`. Ask before `blame`. */
+  filledPull(input: number): number {
+    return this.present === this.size ? this.pull[input] : rowTimes(this.precision, input, this.filled);
+  }
+
   /**
    * Reconstruction-based contributions. The input whose removal explains most gets the whole `score`; the rest are
    * judged without it, so that a fault does not smear onto its neighbours. Missing inputs get NaN.

@@ -80,11 +80,16 @@ function momentsOf(points: Float64Array[], scales: readonly Scale[]): Gaussian {
   return { mean, covariance, points };
 }
 
+/** The point itself if it has none. */
+function withoutHoles(point: Float64Array, fill: (input: number) => number): Float64Array {
+  return point.includes(NaN) ? point.map((value, at) => (Number.isNaN(value) ? fill(at) : value)) : point;
+}
+
 /** Fits standardised points in rounds: each fills the holes from the last fit, and leaves out the rows far from it. */
 export function fitGaussian(points: readonly Float64Array[], scales: readonly Scale[]): Gaussian {
   const hasHoles = points.some((point) => point.includes(NaN));
   const centred = new Float64Array(scales.length);
-  const atCentre = points.map((point) => point.map((value) => (Number.isNaN(value) ? 0 : value)));
+  const atCentre = points.map((point) => withoutHoles(point, () => 0));
   let fit = momentsOf(atCentre, scales);
   for (let round = 0; round < (hasHoles ? ROUNDS_WITH_HOLES : ROUNDS); round++) {
     const { mean, covariance } = fit;
@@ -92,7 +97,7 @@ export function fitGaussian(points: readonly Float64Array[], scales: readonly Sc
     const distances = new Float64Array(points.length);
     const filled = points.map((point, row) => {
       distances[row] = Math.sqrt(conditional.take(subtract(point, mean, centred)));
-      return point.map((value, at) => (Number.isNaN(value) ? conditional.filled[at] + mean[at] : value));
+      return withoutHoles(point, (at) => conditional.filled[at] + mean[at]);
     });
     const sorted = sortedFinite(distances);
     const typical = quantile(sorted, 0.5);

@@ -28,7 +28,7 @@ export function fitWithThreshold(
   const { falseAlarmsPerMonth, seed } = settings;
   const notes: string[] = [];
   const fit = (end: number, doneBefore: number, doneAfter: number): unknown =>
-    kind.fit(rows.slice(0, end), settings, {
+    kind.fit(end < rows.length ? rows.slice(0, end) : rows, settings, {
       inputs,
       interval,
       seed,

@@ -14,7 +14,7 @@ export class TrainingHistory {
   constructor(runs: readonly TrainingRun[], interval: Milliseconds, gate?: ModelGate) {
     const hasLabels = runs.some((run) => run.abnormal);
     this.healthy = runs.map((run) => rowsOf(run, interval, gate));
-    this.rows = this.healthy.flat();
+    this.rows = runs.length === 1 ? this.healthy[0] : this.healthy.flat();
     this.makeLabelled = () => (hasLabels ? runs.map((run) => labelledRowsOf(run, interval, gate)) : undefined);
   }
 

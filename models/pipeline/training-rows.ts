@@ -1,7 +1,7 @@
 import type { Milliseconds } from '../../foundation/duration.ts';
 import type { LabelledRun, Row } from '../detectors/detector.ts';
 import type { ModelGate } from '../model.ts';
-import { mean, quantile, sortedFinite } from '../statistics.ts';
+import { countOf, mean, quantile, sortedFinite } from '../statistics.ts';
 import type { Table } from '../table.ts';
 import { Gate } from './gate.ts';
 import { Resampler } from './resampler.ts';
@@ -39,7 +39,13 @@ function intervalOfColumn(runs: readonly TrainingRun[], column: number): Millise
 
 /** The slowest column's interval. Columns of different devices fill different rows, so each is measured alone. */
 export function intervalOf(runs: readonly TrainingRun[]): Milliseconds {
-  const intervals = runs[0].table.columns.map((_, column) => intervalOfColumn(runs, column));
+  const columns = [...runs[0].table.columns.keys()];
+  const isFull = columns.map((column) =>
+    runs.every(({ table }) => countOf(table.values[column], Number.isFinite) === table.times.length),
+  );
+  // One column without holes stands for all such.
+  const distinct = columns.filter((column) => !isFull[column] || column === isFull.indexOf(true));
+  const intervals = distinct.map((column) => intervalOfColumn(runs, column));
   return Math.max(1, Math.round(quantile(sortedFinite(intervals), 1)));
 }
 

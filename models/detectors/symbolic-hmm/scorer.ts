@@ -1,5 +1,6 @@
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { InputLabel } from '../../pipeline/contract.ts';
+import { countOf } from '../../statistics.ts';
 import type { Detector, DetectorContext, Row } from '../detector.ts';
 import { type Chain, ChainRunner, opening } from './chain.ts';
 import { type Alphabet, Symboliser } from './symbols.ts';
@@ -26,8 +27,11 @@ export interface HmmState {
   readonly expected: Float64Array;
 }
 
+const isPositive = (value: number): boolean => value > 0;
+
 function push(window: Int32Array | Float64Array, value: number): void {
-  window.copyWithin(0, 1);
+  // `copyWithin` leaves compiled code, which costs more than so short a copy.
+  for (let row = 1; row < window.length; row++) window[row - 1] = window[row];
   window[window.length - 1] = value;
 }
 
@@ -79,7 +83,7 @@ export class HmmScorer implements Detector<HmmState> {
     const first = symbols.length - state.filled;
     symbols[first] = opening(symbols[first]);
     let surprise = -this.runner.logLikelihood(first > 0 ? symbols.subarray(first) : symbols);
-    for (const tail of tails) surprise += tail;
+    for (let row = 0; row < tails.length; row++) surprise += tails[row];
     const score = Math.max(0, surprise / symbols.length);
     symboliser.follow();
     // More rows can only make a window less likely, so part of one can raise an alarm but not clear it.
@@ -121,7 +125,7 @@ export class HmmScorer implements Detector<HmmState> {
   private share(score: number): void {
     const { evidence, shares } = this;
     const { point } = this.symboliser;
-    const hasDeparture = evidence.some((sum) => sum > 0);
+    const hasDeparture = countOf(evidence, isPositive) > 0;
     let most = 0;
     for (let input = 0; input < shares.length; input++) {
       if (Number.isNaN(point[input]) && evidence[input] === 0) continue;
