@@ -1,4 +1,5 @@
 import { InputError, messageOf, OperationError } from '../../foundation/errors.ts';
+import { splitList } from '../../foundation/typed-list.ts';
 import type { BrokerOptions } from '../cli/commands/fleet/broker-options.ts';
 import { counted } from '../cli/output.ts';
 import { printable } from '../log.ts';
@@ -30,7 +31,7 @@ export async function actOn(
   action: string,
   fields: Record<string, unknown>,
 ): Promise<void> {
-  const names = sites.split(/[\s,;]+/).filter(Boolean);
+  const names = splitList(sites);
   if (names.length === 0) throw new InputError('Name at least one gateway.');
   names.forEach(checkGatewayId);
   parseAction({ ...fields, action });

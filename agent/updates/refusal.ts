@@ -1,7 +1,7 @@
 import { InputError } from '../../foundation/errors.ts';
 
 /** Why a gateway refused a release, as its reply numbers it. Only `faulty` speaks against the release itself. */
-export const Ground = { unstated: 0, faulty: 1, active: 2, unsuited: 3, edited: 4 } as const;
+export const Ground = { faulty: 1, active: 2, unsuited: 3, edited: 4 } as const;
 
 /** Starts the reason in a report's `failed` of a release that never ran. Unlike a failure, that bars nothing. */
 export const REFUSED = 'refused: ';

@@ -9,7 +9,7 @@ const PREFIX_BYTES = MAGIC.length + 2;
 const SIGNATURE_BYTES = 64;
 export const MOST_HEAD_BYTES = 16_384;
 
-/** A release's head, once its signature has been checked. */
+/** What a release's head says. */
 export interface Release {
   /** The version, a dash, and part of the head's hash. */
   readonly id: string;
@@ -31,13 +31,27 @@ export function signHead(manifest: Manifest, key: KeyObject): Buffer {
   return Buffer.concat([signed, sign(null, signed, key)]);
 }
 
-/** Needs no clock, and parses nothing until a trusted key has vouched for it. */
-export function verifyHead(bytes: Buffer, keys: readonly PublicKey[]): Release {
+/** The head at the start of `bytes`, which ends in its signature. */
+function headIn(bytes: Buffer): { signed: Buffer; head: Buffer } {
   if (bytes.length < PREFIX_BYTES || !bytes.subarray(0, MAGIC.length).equals(MAGIC)) {
     throw new InputError('It is not a signed Picket release. Make one with "picket release pack".');
   }
   const signed = bytes.subarray(0, PREFIX_BYTES + bytes.readUInt16BE(MAGIC.length));
-  const head = bytes.subarray(0, signed.length + SIGNATURE_BYTES);
+  return { signed, head: bytes.subarray(0, signed.length + SIGNATURE_BYTES) };
+}
+
+/** For the office, which holds no public key. A gateway uses `verifyHead`. */
+export function readUnverifiedHead(bytes: Buffer): Release {
+  const { signed, head } = headIn(bytes);
+  const { data: manifest } = manifestSchema.safeParse(JSON.parse(signed.subarray(PREFIX_BYTES).toString()));
+  if (!manifest) throw new InputError('Its manifest is of a form that this Picket does not know.');
+  const size = manifest.parts.reduce((sum, part) => sum + part.packedSize, head.length);
+  return { id: `${manifest.version}-${hash('sha256', head).slice(0, 12)}`, manifest, head, size };
+}
+
+/** Needs no clock, and parses nothing until a trusted key has vouched for it. */
+export function verifyHead(bytes: Buffer, keys: readonly PublicKey[]): Release {
+  const { signed, head } = headIn(bytes);
   const isSignedBy = (key: PublicKey): boolean =>
     verify(
       null,
@@ -47,8 +61,5 @@ export function verifyHead(bytes: Buffer, keys: readonly PublicKey[]): Release {
     );
   if (!keys.some(isSignedBy))
     throw new InputError('Its signature matches no trusted key: it was altered, or signed with another key.');
-  const { data: manifest } = manifestSchema.safeParse(JSON.parse(signed.subarray(PREFIX_BYTES).toString()));
-  if (!manifest) throw new InputError('Its manifest is of a form that this Picket does not know.');
-  const size = manifest.parts.reduce((sum, part) => sum + part.packedSize, head.length);
-  return { id: `${manifest.version}-${hash('sha256', head).slice(0, 12)}`, manifest, head, size };
+  return readUnverifiedHead(head);
 }

@@ -1,4 +1,5 @@
 // The unpacked releases: a folder for each, holding its signed head and its files.
+
 import { createHash } from 'node:crypto';
 import {
   createReadStream,
@@ -14,13 +15,14 @@ import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createBrotliDecompress } from 'node:zlib';
 import { InputError } from '../../foundation/errors.ts';
+import { flush } from '../flush.ts';
 import type { Handover } from './handover.ts';
 import type { PublicKey } from './keys.ts';
 import type { Part } from './manifest.ts';
 import { type Release, verifyHead } from './release-head.ts';
 import type { Selection, Supply } from './selection.ts';
 import type { UpdateSite } from './site.ts';
-import { syncFolder, type UpdateState } from './state.ts';
+import type { UpdateState } from './state.ts';
 
 const shelfOf = (site: UpdateSite): string => join(site.folder, 'releases');
 
@@ -96,10 +98,10 @@ export async function shelve(site: UpdateSite, file: string, { id, manifest, hea
     const output = createWriteStream(path, { mode: part.kind === 'binary' ? 0o750 : 0o640, flush: true });
     await pipeline(createReadStream(file, ranges[index]), createBrotliDecompress(), output);
     await verifyPart(site, id, part);
-    syncFolder(dirname(path));
+    flush(dirname(path));
   }
   writeFileSync(join(folder, 'head'), head, { flush: true });
-  for (const path of [folder, shelfOf(site), site.folder]) syncFolder(path);
+  for (const path of [folder, shelfOf(site), site.folder]) flush(path);
 }
 
 /** Removes the folders that the state does not name. The caller holds the staging lock. */

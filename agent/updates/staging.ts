@@ -1,13 +1,12 @@
-import { statfsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { isSea } from 'node:sea';
-import { formatBytes } from '../../foundation/byte-size.ts';
 import { InputError, OperationError } from '../../foundation/errors.ts';
 import { askAgent } from '../control/socket.ts';
 import { installedFile, notesIn } from './local-edit.ts';
 import { isNewer, MOST_PART_BYTES, MOST_RELEASE_BYTES } from './manifest.ts';
 import { Ground, REFUSED, Unwanted } from './refusal.ts';
 import { MOST_HEAD_BYTES, type Release, verifyHead } from './release-head.ts';
+import { checkRoom } from './room.ts';
 import { runtimeOf, type Selection, select, versionInUse } from './selection.ts';
 import { clearShelf, shelve, shelvedRelease, trustedKeys } from './shelf.ts';
 import type { UpdateSite } from './site.ts';
@@ -123,9 +122,7 @@ export async function stageRelease(
     if (!readState(site).staged.includes(release.id)) {
       clearShelf(site, readState(site));
       const needed = release.manifest.parts.reduce((sum, { size }) => sum + size, SPARE_BYTES);
-      const { bavail, bsize } = statfsSync(site.folder);
-      if (bavail * bsize < needed)
-        throw new OperationError(`The release needs ${formatBytes(needed)} free in ${site.folder}.`);
+      checkRoom(site.folder, needed);
       await shelve(site, path, release);
       changeState(site, (state) => {
         state.staged.push(release.id);

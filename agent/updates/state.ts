@@ -1,15 +1,7 @@
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { flush } from '../flush.ts';
 import { connect } from '../store/database.ts';
 import { versionOf } from './release-head.ts';
 import type { UpdateSite } from './site.ts';
@@ -57,15 +49,6 @@ export function readState(site: UpdateSite): UpdateState {
   }
 }
 
-export function syncFolder(path: string): void {
-  const folder = openSync(path, 'r');
-  try {
-    fsyncSync(folder);
-  } finally {
-    closeSync(folder);
-  }
-}
-
 /** The kernel drops the lock when its process dies or is replaced. Throws SQLITE_BUSY after `timeout` milliseconds. */
 export function takeLock(site: UpdateSite, name: string, timeout: number): () => void {
   mkdirSync(site.folder, { recursive: true, mode: 0o750 });
@@ -91,7 +74,7 @@ export function changeState<Result>(site: UpdateSite, change: (state: UpdateStat
     if (JSON.stringify(state) === before) return result;
     writeFileSync(`${statePath(site)}.new`, JSON.stringify(state), { flush: true });
     renameSync(`${statePath(site)}.new`, statePath(site));
-    syncFolder(site.folder);
+    flush(site.folder);
     return result;
   } finally {
     unlock();

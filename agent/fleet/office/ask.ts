@@ -29,8 +29,11 @@ export class NoAnswer extends OperationError {}
 
 const FIRST_PAUSE: Milliseconds = 2 * SECOND;
 
+/** Whether it can stand for one gateway in a topic. */
+export const isGatewayId = (text: string): boolean => /^[^/+#\0]+$/.test(text);
+
 export function checkGatewayId(gateway: string): void {
-  if (!/^[^/+#\0]+$/.test(gateway)) throw new InputError(`"${gateway}" is not a gateway's id. Name one gateway.`);
+  if (!isGatewayId(gateway)) throw new InputError(`"${gateway}" is not a gateway's id. Name one gateway.`);
 }
 
 /** Repeats the very same bytes until they are answered. The gateway knows a repeat, and does the work once. */

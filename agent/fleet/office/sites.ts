@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { PRIORITIES, type StandingAlarm } from '../../alarms/event.ts';
 import type { SiteReport } from '../../remote/report.ts';
+import { parseObject } from '../../remote/requests.ts';
 import type { Office } from './office.ts';
 
 /** What the office knows of a gateway. A field is absent where it is not known, as `alarms` is after a bare will. */
@@ -57,11 +58,7 @@ type Report = Omit<Site, 'gateway'>;
 
 /** The payload as `schema` reads it, or undefined if it is anything else. */
 export function readPayload<Value>(schema: z.ZodType<Value>, payload: Buffer): Value | undefined {
-  try {
-    return schema.safeParse(JSON.parse(payload.toString())).data;
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(parseObject(payload)).data;
 }
 
 /** The topic says who speaks, because that is what a broker's ACL guards. */

@@ -1,7 +1,7 @@
-import { hash } from 'node:crypto';
 import { InputError } from '../../../foundation/errors.ts';
 import type { SiteReport } from '../../remote/report.ts';
-import { isNewer, type Manifest, manifestSchema, type Part } from '../../updates/manifest.ts';
+import { isNewer, type Manifest, type Part } from '../../updates/manifest.ts';
+import { type Release, readUnverifiedHead } from '../../updates/release-head.ts';
 
 /** A release file on its way to a site. The office does not check its signature: each gateway does. */
 export interface Parcel {
@@ -19,18 +19,14 @@ function slotOf({ kind, name }: Part): string {
 }
 
 export function parcelOf(bytes: Buffer, name = 'The file'): Parcel {
-  let manifest: Manifest;
-  let head: Buffer;
+  let release: Release;
   try {
-    const end = 18 + bytes.readUInt16BE(16);
-    manifest = manifestSchema.parse(JSON.parse(bytes.toString('utf8', 18, end)));
-    head = bytes.subarray(0, end + 64);
+    release = readUnverifiedHead(bytes);
   } catch {
     throw new InputError(`${name} is not a Picket release. Make one with "picket release pack".`);
   }
-  if (manifest.parts.reduce((sum, part) => sum + part.packedSize, head.length) !== bytes.length)
-    throw new InputError(`${name} is cut short or altered. Copy it again.`);
-  const id = `${manifest.version}-${hash('sha256', head).slice(0, 12)}`;
+  const { id, manifest, size } = release;
+  if (size !== bytes.length) throw new InputError(`${name} is cut short or altered. Copy it again.`);
   return { id, manifest, slots: manifest.parts.map(slotOf), bytes };
 }
 

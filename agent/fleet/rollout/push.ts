@@ -1,8 +1,10 @@
 import type { Milliseconds } from '../../../foundation/duration.ts';
 import { InputError } from '../../../foundation/errors.ts';
 import { readUserFile } from '../../../foundation/files.ts';
+import { splitList } from '../../../foundation/typed-list.ts';
 import type { BrokerOptions } from '../../cli/commands/fleet/broker-options.ts';
 import { printLines } from '../../cli/output.ts';
+import { isGatewayId } from '../office/ask.ts';
 import { type Office, withOffice } from '../office/office.ts';
 import { matchesSites } from '../office/site-patterns.ts';
 import { followSites, type Site } from '../office/sites.ts';
@@ -44,7 +46,7 @@ function named(option: string, patterns: readonly string[] | undefined, known: r
 function firstOf(text: string | undefined, sites: ReadonlyMap<string, Site>): RolloutOptions['first'] {
   if (text === undefined) return undefined;
   if (/^0*[1-9]\d*$/.test(text)) return Number(text);
-  const patterns = text.split(/[\s,;]+/).filter(Boolean);
+  const patterns = splitList(text);
   if (patterns.length === 0 || /^-?\d+$/.test(text)) throw new InputError('--first takes a count from 1, or sites.');
   return named('--first', patterns, [...sites.keys()]);
 }
@@ -56,7 +58,7 @@ async function pushFile(
   rollout: RolloutOptions,
 ): Promise<RolloutResult> {
   const { sites } = rollout;
-  const addressed = parcel.manifest.gateways?.filter((id) => /^[^/+#\0]+$/.test(id));
+  const addressed = parcel.manifest.gateways?.filter(isGatewayId);
   const ids = named('--sites', options.sites, addressed ?? [...sites.keys()].sort());
   if (ids.length === 0) throw new InputError(`No gateway has reported to the broker at ${office.address}.`);
   const parcels = new Map<string, Parcel>();

@@ -23,7 +23,7 @@ export function standingOf(id: string, site: Site | undefined, { manifest, slots
   return undefined;
 }
 
-/** Version 0.1.0 states no ground, but its words can no longer change. */
+/** Version 0.1.0 sends 0 for a ground, but its words can no longer change. */
 function groundInWords(reason: string): number {
   if (/^Release \S+ is already active/.test(reason)) return Ground.active;
   const unsuited = /^Release \S+ (is for the architecture|holds only code|needs the runtime|is older than)/;
@@ -31,7 +31,7 @@ function groundInWords(reason: string): number {
 }
 
 export function outcomeOfRefusal({ reason, ground: stated }: ReleaseRefusal): SiteOutcome {
-  const ground = stated === Ground.unstated ? groundInWords(reason) : stated;
+  const ground = stated || groundInWords(reason);
   if (ground === Ground.active) return { state: 'current' };
   if (ground === Ground.edited) return { state: 'blocked', reason };
   return { state: ground === Ground.unsuited ? 'skipped' : 'failed', reason };

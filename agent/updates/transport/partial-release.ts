@@ -8,14 +8,14 @@ import {
   readFileSync,
   readSync,
   rmSync,
-  statfsSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { type Bytes, formatBytes } from '../../../foundation/byte-size.ts';
-import { InputError, OperationError } from '../../../foundation/errors.ts';
+import type { Bytes } from '../../../foundation/byte-size.ts';
+import { InputError } from '../../../foundation/errors.ts';
 import { MOST_HEAD_BYTES } from '../release-head.ts';
+import { checkRoom } from '../room.ts';
 import type { UpdateSite } from '../site.ts';
 import { admitRelease } from '../staging.ts';
 
@@ -85,12 +85,8 @@ export class Inbox<Note = never> {
     for (const name of readdirSync(this.#folder)) if (name !== key && name !== NOTE) this.remove(name);
     if (!this.headOf(key, size)?.equals(head)) this.remove(key);
     const partial = new PartialRelease(join(this.#folder, key), size);
-    const { bavail, bsize } = statfsSync(this.#folder);
     // Readings share this disk, and staging makes a copy.
-    const needed = 2 * size - partial.length;
-    if (bavail * bsize < needed) {
-      throw new OperationError(`The release needs ${formatBytes(needed)} free in ${this.#folder}. Make room there.`);
-    }
+    checkRoom(this.#folder, 2 * size - partial.length);
     partial.add(0, head);
     return partial;
   }

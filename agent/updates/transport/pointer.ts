@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Bytes } from '../../../foundation/byte-size.ts';
+import { parseObject } from '../../remote/requests.ts';
 import { MOST_RELEASE_BYTES } from '../manifest.ts';
 import { MOST_HEAD_BYTES } from '../release-head.ts';
 
@@ -31,11 +32,7 @@ export const encodePointer = (waiting: readonly Waiting[]): string =>
 export function decodePointer(payload: Buffer): Waiting[] | undefined {
   if (payload.length === 0) return [];
   if (payload.length > MOST_POINTER_BYTES || payload.toString('latin1', 0, 10) !== '{"waiting"') return undefined;
-  try {
-    return pointerSchema.parse(JSON.parse(payload.toString())).waiting;
-  } catch {
-    return undefined;
-  }
+  return pointerSchema.safeParse(parseObject(payload)).data?.waiting;
 }
 
 /** The topic above a release's numbered chunks. */

@@ -1,6 +1,7 @@
 import { HOUR, parseDuration } from '../../../foundation/duration.ts';
 import { InputError } from '../../../foundation/errors.ts';
 import { suggest } from '../../../foundation/suggestion.ts';
+import { splitList } from '../../../foundation/typed-list.ts';
 import { readTimeRange } from '../../export/time-range.ts';
 import type { TimeRange } from '../../store/readings/stored-frame.ts';
 import type { Reply, RouteParts, Routes } from '../route.ts';
@@ -32,8 +33,6 @@ function wholeNumber(
   throw new InputError(`${name} "${typed}" is not a whole number from ${least} to ${most}.`);
 }
 
-const pointList = (typed = ''): string[] => typed.split(/[\s,;]+/).filter(Boolean);
-
 export function historyRoutes(parts: RouteParts): Routes {
   const { dataDir, id } = parts.config().gateway;
   const lane = new QueryLane(dataDir, parts.stopped);
@@ -56,7 +55,7 @@ export function historyRoutes(parts: RouteParts): Routes {
   return {
     async 'GET /api/series'({ query, signal }) {
       const typed = parameters(query, 'points', 'from', 'to', 'width');
-      const points = pointList(typed.points);
+      const points = splitList(typed.points ?? '');
       if (points.length === 0) throw new InputError('Name the points, as in ?points=pump.current,radar.level.');
       const range = rangeOf(typed);
       const to = typed.to ? range.to : Math.max(now(), range.from);
@@ -71,7 +70,7 @@ export function historyRoutes(parts: RouteParts): Routes {
       if (summary && !parseDuration(summary)) {
         throw new InputError(`summary "${summary}" is not a period. Write it with its unit, such as 15m or 1h.`);
       }
-      await lane.text('points', pointList(points), signal);
+      await lane.text('points', splitList(points ?? ''), signal);
       const body = download(
         { points, summary, from: iso(from), to: iso(to) },
         AbortSignal.any([signal, parts.stopped]),

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DAY, parseDuration } from '../../../../foundation/duration.ts';
+import { splitList } from '../../../../foundation/typed-list.ts';
 
 /** How the office reaches its broker. `ca`, `cert` and `certKey` name files. */
 export interface BrokerOptions {
@@ -40,7 +41,7 @@ export function timeoutOption(description: string, usual: string): Option {
 export function sitesOption(): Option {
   return new Option('--sites <ids>', 'only these gateways, such as a,b,ps-*').argParser(
     (text: string, earlier: string[] = []) => {
-      const patterns = text.split(/[\s,;]+/).filter(Boolean);
+      const patterns = splitList(text);
       // An empty shell variable must not come to mean the whole fleet.
       if (patterns.length === 0) throw new InvalidArgumentError('Name at least one gateway.');
       return [...earlier, ...patterns];
