@@ -2,7 +2,7 @@ import { formatQuantity } from '../../foundation/quantity.ts';
 import type { ClearingDetector, Diagnosis, LearningKind } from '../detectors/detector.ts';
 import type { Model } from '../model.ts';
 import type { Explanation, InputLabel } from './contract.ts';
-import { supersedes, UNNAMED, verdictOf } from './fault-name.ts';
+import { disprovesFreeze, leadOf, supersedes, UNNAMED, verdictOf } from './fault-name.ts';
 import type { Judge } from './judge.ts';
 import { Resampler, type ResamplerState } from './resampler.ts';
 import { Vote, type VoteState } from './vote.ts';
@@ -21,6 +21,8 @@ interface Episode {
   diagnosis?: Diagnosis;
   faultyRows: number;
   rowsSinceRaise: number;
+  /** The sum of `leadOf` over its faulty rows. */
+  movingLead?: number;
   calmRows: number;
   normalRows: number;
   /** The latest row's. */
@@ -123,6 +125,9 @@ export class DetectorJudge implements Judge {
     if (!latest) return;
     const isFailing = this.detector.shares[input] > this.threshold;
     if (supersedes(latest, episode.diagnosis, episode.rowsSinceRaise, isFailing)) episode.diagnosis = latest;
+    if (!isFailing) return;
+    episode.movingLead = (episode.movingLead ?? 0) + leadOf(latest);
+    if (disprovesFreeze(latest, episode.diagnosis, episode.movingLead)) episode.diagnosis = latest;
   }
 
   private raise(): void {
@@ -135,6 +140,7 @@ export class DetectorJudge implements Judge {
       episode.diagnosis = this.detector.diagnose?.(blamed[0]);
       episode.faultyRows = Math.max(episode.diagnosis?.rows ?? 0, this.vote?.delayRows(this.threshold) ?? 0);
       episode.rowsSinceRaise = 0;
+      episode.movingLead = 0;
     }
     episode.inAlarm = true;
     episode.calmRows = 0;

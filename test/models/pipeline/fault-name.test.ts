@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { seededRandom } from '../../../foundation/random.ts';
 import { createPipeline } from '../../../models/pipeline/pipeline.ts';
 import { EVERY, healthy, replay, trained } from '../signals.ts';
 
@@ -83,4 +84,17 @@ test('a runaway beyond doubt stands while the signal still climbs, however slowl
   const slowing = faulty(200, (_value, row, last) => last + 0.25 * Math.min(row, 8) + 0.01 * Math.min(row, 60));
   const { alarms } = replay(trained('auto', [healthy(960)]), [slowing]);
   expect(alarms.slice(START + 8, START + 60)).not.toContain(false);
+});
+
+test('a process fault is not named frozen because a coarse meter dwelt on one value during it', () => {
+  const steady = (rows, seed) => {
+    const random = seededRandom(seed);
+    return Float64Array.from({ length: rows }, () => 32 + 0.2 * random.normal());
+  };
+  const throttled = steady(800, 2).map((value, row) => {
+    if (row < START || row >= START + 200) return value;
+    return row >= START + 20 && row < START + 30 ? 31 : value - 1;
+  });
+  const { cleared } = episode(trained('auto', [steady(960, 1)]), [throttled]);
+  expect(cleared.fault).toEqual({ name: 'step', origin: 'process' });
 });
