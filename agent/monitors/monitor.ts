@@ -2,7 +2,7 @@ import type { Frame } from '../../drivers/frame.ts';
 import { MINUTE, type Milliseconds, SECOND } from '../../foundation/duration.ts';
 import type { Log } from '../../foundation/log.ts';
 import type { Model } from '../../models/model.ts';
-import type { Pipeline } from '../../models/pipeline/contract.ts';
+import type { Fault, Pipeline } from '../../models/pipeline/contract.ts';
 import { createPipeline } from '../../models/pipeline/pipeline.ts';
 import type { Alarms } from '../alarms/alarms.ts';
 import type { Cancel, Clock } from '../clock.ts';
@@ -38,7 +38,7 @@ export interface MonitorParts {
   /** The last frame given to the store. A new baseline starts after it, whatever the clock does. */
   lastSeq(): number;
   /** Whether a storm at a wet well explains unusual readings of these points. */
-  isWeather?(points: readonly string[]): boolean;
+  isWeather?(points: readonly string[], fault?: Fault, blamed?: readonly string[]): boolean;
 }
 
 /** Feeds a pipeline from frames, and tells the alarms when its verdict changes. */
@@ -66,6 +66,8 @@ export class Monitor implements Watcher {
   #saveDue: number;
   #score?: number;
   #scoredAt = -Infinity;
+  /** What the latest alarm was raised for. */
+  #finding?: { fault?: Fault; blamed: string[] };
 
   constructor(config: MonitorConfig, parts: MonitorParts & { readonly trainer: Trainer }) {
     this.name = config.name;
@@ -165,7 +167,11 @@ export class Monitor implements Watcher {
     if (pipeline.inAlarm && !wasInAlarm) this.scores?.raise(steadyTime, time, pipeline.threshold);
     if (wasInAlarm && !pipeline.inAlarm) this.scores?.clear();
     if (pipeline.inAlarm !== wasInAlarm) this.#report(pipeline, time);
-    else if (wasInAlarm && !this.#parts.isWeather?.(this.#config.inputs)) this.#parts.alarms.outlastWeather(this.name);
+    else if (wasInAlarm && !this.#isWeather()) this.#parts.alarms.outlastWeather(this.name);
+  }
+
+  #isWeather(): boolean | undefined {
+    return this.#parts.isWeather?.(this.#config.inputs, this.#finding?.fault, this.#finding?.blamed);
   }
 
   #report(pipeline: Pipeline, time: number): void {
@@ -186,7 +192,8 @@ export class Monitor implements Watcher {
       readings: Object.fromEntries(shown.map((input) => [this.inputs[input].name, this.#recent[input].list()])),
     };
     const { priority, asset, shadow, isRule } = this.#config;
-    const isWeather = evidence.origin !== 'sensor' && this.#parts.isWeather?.(this.#config.inputs);
+    this.#finding = { fault, blamed: evidence.blame };
+    const isWeather = this.#isWeather();
     this.#parts.alarms.raise(this.name, time, { priority, message, evidence, asset, shadow, isRule, isWeather });
   }
 

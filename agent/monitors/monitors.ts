@@ -106,7 +106,7 @@ export function startMonitors(
   let byFeed = new Map<string, Watcher[]>();
   /** A well can tell nothing without its level. */
   let levelSights = new Map<WellMonitor, Sight>();
-  const isWeather = (points: readonly string[]): boolean => wells.some((well) => well.excuses(points));
+  const isWeather: MonitorParts['isWeather'] = (...finding) => wells.some((well) => well.excuses(...finding));
 
   const wantedMonitors = ({ monitors, catalog }: MonitorSite): Wanted<Monitor>[] =>
     monitors.map((config) => ({

@@ -1,5 +1,6 @@
 import { type Frame, Quality } from '../../drivers/frame.ts';
 import { DAY, MINUTE } from '../../foundation/duration.ts';
+import type { Fault } from '../../models/pipeline/contract.ts';
 import { BASELINE_CYCLES } from '../../models/wet-well/pump.ts';
 import { conditionsOf, pointsOf } from '../../models/wet-well/station.ts';
 import { shiftMemory, Well, type WellMemory } from '../../models/wet-well/well.ts';
@@ -100,9 +101,11 @@ export class WellMonitor implements Watcher {
   }
 
   /** Whether a storm, now or lately, explains unusual readings of these points. */
-  excuses(points: readonly string[]): boolean {
+  excuses(points: readonly string[], fault?: Fault, blamed: readonly string[] = []): boolean {
     const isOwn = (point: string): boolean => this.#config.inputs.includes(point) || point.startsWith(`${this.name}.`);
-    return this.#well.weather.isUnsettled(this.#parts.clock.steady()) && points.some(isOwn);
+    // It can vouch for no sensor but its level meter.
+    if (fault?.origin === 'sensor' && blamed.some((point) => point !== this.#config.inputs[0])) return false;
+    return this.#well.excuses(this.#parts.clock.steady(), fault) && points.some(isOwn);
   }
 
   health(): MonitorHealth {

@@ -34,11 +34,20 @@ export class CycleMeter {
   /** The end of the last rest. */
   lastRest?: Line;
   readonly #history: VolumeHistory;
+  #earlierRest?: Line;
   #before?: Line;
   #run?: { pump: number; from: number; to: number; before: Line; fall: Line };
 
   constructor(history: VolumeHistory) {
     this.#history = history;
+  }
+
+  /** What inflow has gained since the last rest, if it has gone on growing as it did between the last two. */
+  growthSinceRest(time: number): number {
+    const [earlier, last] = [this.#earlierRest, this.lastRest];
+    if (!earlier || !last) return 0;
+    const growth = Math.max(0, last.rise - 3 * last.error - earlier.rise);
+    return (growth * (time - last.time)) / (last.time - earlier.time);
   }
 
   /** Gives the last run's cycle once the rest after it is long enough. */
@@ -50,6 +59,7 @@ export class CycleMeter {
     if (running === 0) {
       const settled = from + Math.min(DRAIN_BACK, (to - from) / 3);
       this.#before = this.#history.fit(Math.max(settled, to - REST_SPAN), to);
+      this.#earlierRest = this.lastRest;
       this.lastRest = this.#before;
       return this.#finish(to);
     }

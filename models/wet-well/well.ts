@@ -1,4 +1,5 @@
 import { DAY, formatDuration, HOUR, MINUTE, SECOND } from '../../foundation/duration.ts';
+import type { Fault } from '../pipeline/contract.ts';
 import { type Cycle, CycleMeter, DRAIN_BACK, lonePump, type Phase, SPIN_UP } from './cycles.ts';
 import { FloatCheck } from './float.ts';
 import { type Line, median, VolumeHistory } from './history.ts';
@@ -24,6 +25,8 @@ const IDLE_SHARE = 0.15;
 const PARALLEL_SHARE = 0.8;
 /** The inflow of a rest says nothing of the weather after this long. */
 const REST_TELLS_FOR = HOUR;
+/** Of the storm limit: inflow above this is already more than a dry day brings. */
+const DAMP_SHARE = 0.8;
 const FULL_SPEED = 0.97;
 
 export const blankMemory = (): WellMemory => ({
@@ -124,6 +127,16 @@ export class Well {
         ];
       }),
     ];
+  }
+
+  /**
+   * Whether a storm, now or lately, explains a detector's finding. Of a sensor's faults it explains one: a level that
+   * stands nearly still, because the pumps just match the rain or the well spills.
+   */
+  excuses(time: number, fault?: Fault): boolean {
+    if (!this.weather.isUnsettled(time)) return false;
+    if (fault?.origin !== 'sensor') return true;
+    return fault.name === 'frozen' && this.#phase.running > 0 && this.#isTrusted(time);
   }
 
   #isTrusted(time: number): boolean {
@@ -239,7 +252,9 @@ export class Well {
     const isLosing = leastRise > 0 || this.memory.spill !== undefined;
     const isOverwhelmed = effort === 'all' && !lone && isLosing;
     // A pump that fails in mid-run looks just like rain, so only a rise that was seen can begin a storm.
-    const restedWet = rest !== undefined && time - rest.time <= REST_TELLS_FOR && rest.rise - 3 * rest.error > limit;
+    const seenInflow = rest && time - rest.time <= REST_TELLS_FOR ? rest.rise - 3 * rest.error : Number.NaN;
+    // Rain can leave the pumps no further rest, so one on its way to the limit has to do.
+    const restedWet = seenInflow > DAMP_SHARE * limit && seenInflow + this.#cycles.growthSinceRest(time) > limit;
     const staysWet = restedWet && leastRise + (lone ? 1 : PARALLEL_SHARE) * outflow > limit;
     // A storm goes on while it would be one even if the best running pump moved nothing.
     const goesOn = isStorm && (isOverwhelmed || leastRise + PARALLEL_SHARE * (outflow - Math.max(...flows)) > limit);

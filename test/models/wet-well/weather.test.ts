@@ -32,3 +32,17 @@ test.each(SEEDS)('at station %i, a storm is recognised, and a pump that it block
   run(4);
   expect(well.weather.isStorm(state.time)).toBe(false);
 });
+
+test('a flood explains a level that stands at the weir, but no true fault of the meter', () => {
+  const { plant, run, well, state } = site();
+  const excuses = (name) => well.excuses(state.time, { name, origin: 'sensor' });
+  run(6);
+  expect(excuses('frozen')).toBe(false);
+  plant.addStorm({ start: state.time, duration: 10 * HOUR, peak: 1.4 });
+  run(5);
+  expect(well.memory.spill).toBeDefined();
+  expect(['frozen', 'dropout', 'step'].map(excuses)).toEqual([true, false, false]);
+  plant.faults.add('radar-frozen');
+  run(0.05);
+  expect(excuses('frozen')).toBe(false);
+});
