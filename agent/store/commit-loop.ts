@@ -179,8 +179,9 @@ export class CommitLoop {
     if (!this.#commit()) return;
     const mark = journal.mark();
     const hasEvents = journal.unsynced > 0;
-    await this.#patiently(this.#log.sync().then(() => (hasEvents ? witness(dataDir, mark) : undefined)));
+    await this.#patiently(this.#log.sync());
     if (this.#hasStopped) return;
+    if (hasEvents) witness(dataDir, mark);
     journal.synced(mark);
     onSynced();
   }

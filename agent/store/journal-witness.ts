@@ -1,5 +1,4 @@
-import { constants, readFileSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { constants, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JournalMark } from './journal.ts';
 
@@ -8,10 +7,14 @@ import type { JournalMark } from './journal.ts';
 
 const witnessPath = (dataDir: string): string => join(dataDir, 'journal.mark');
 
-/** Overwrites in place, which needs no free space. A witness that is behind or missing does no harm. */
-export async function witness(dataDir: string, { id, seq }: JournalMark): Promise<void> {
+/** Overwrites in place, which needs no free space. It is unsynced like a commit, so it needs no other thread either. */
+export function witness(dataDir: string, { id, seq }: JournalMark): void {
   const flag = constants.O_WRONLY | constants.O_CREAT;
-  await writeFile(witnessPath(dataDir), `${id} ${seq}`.padEnd(60), { flag }).catch(() => {});
+  try {
+    writeFileSync(witnessPath(dataDir), `${id} ${seq}`.padEnd(60), { flag });
+  } catch {
+    // A witness that is behind or missing does no harm.
+  }
 }
 
 /** The number of the last event that was synced under this id, or 0 if that is not known. */

@@ -25,6 +25,8 @@ export class EventDelivery {
   readonly #sizeLimit = new SizeLimit();
   #channel: Channel | undefined;
   #sending: Promise<void> | undefined;
+  /** The first event of each try goes alone: a retry then costs one message, and a failure points at that message. */
+  #window = 1;
   #wokenMeanwhile = false;
   #failingSince: number | undefined;
   #retry: NodeJS.Timeout | undefined;
@@ -44,6 +46,7 @@ export class EventDelivery {
     clearTimeout(this.#retry);
     this.#retry = undefined;
     this.#channel = channel;
+    this.#window = 1;
     this.wake();
   }
 
@@ -87,12 +90,10 @@ export class EventDelivery {
   /** True once nothing is left to send, false at the first event that was not acknowledged. */
   async #sendBacklog(channel: Channel, unanswered: Sent[]): Promise<boolean> {
     let lastSent = this.#events.delivered();
-    // The first event goes alone: a retry then costs one message, and a failure points at that message.
-    let window = 1;
     while (true) {
       // Refilling half a window at a time spares a query for each event.
-      const hasRoom = this.#channel === channel && unanswered.length <= window / 2;
-      const entries = hasRoom ? this.#events.after(lastSent, window - unanswered.length) : [];
+      const hasRoom = this.#channel === channel && unanswered.length <= this.#window / 2;
+      const entries = hasRoom ? this.#events.after(lastSent, this.#window - unanswered.length) : [];
       for (const entry of entries) {
         const payload = this.#sizeLimit.allows(entry.body) ? entry.body : shorten(entry.body);
         unanswered.push({ entry, payload, outcome: channel(payload) });
@@ -101,7 +102,7 @@ export class EventDelivery {
       const oldest = unanswered.shift();
       if (!oldest) return true;
       if (!this.#settle(oldest, await oldest.outcome)) return false;
-      window = WINDOW;
+      if (this.#channel === channel) this.#window = WINDOW;
     }
   }
 

@@ -56,6 +56,26 @@ test('whatever the far end does, the cursor passes only accepted events, and all
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
+test('events that arise together leave together on a proven channel, and a retry goes alone', async () => {
+  vi.useFakeTimers();
+  const journal = memoryJournal();
+  const delivery = new EventDelivery(journal.parts.events, journal.parts.log);
+  journal.parts.events.watch(() => delivery.wake());
+  const open = [];
+  const answer = async (outcome) => {
+    for (const settle of open.splice(0)) settle(outcome);
+    await vi.advanceTimersByTimeAsync(1000);
+  };
+  journal.append();
+  delivery.use(() => new Promise((settle) => open.push(settle)));
+  await answer({ kind: 'acknowledged' });
+  journal.append(3);
+  await vi.advanceTimersByTimeAsync(0);
+  expect(open).toHaveLength(3);
+  await answer({ kind: 'refused', reason: 'no' });
+  expect(open).toHaveLength(1);
+});
+
 test('a refusal is logged once, however often it is retried', async () => {
   vi.useFakeTimers();
   const journal = memoryJournal();
