@@ -10,22 +10,16 @@ const LONGEST_LINE = 513;
 const SOUND_LINE = /^:((?:[0-9A-F]{2}){4,})\r\n$/i;
 
 /** Modbus ASCII: a colon, the bytes and their LRC in hexadecimal, and CR LF. */
-export class AsciiFraming implements Framing {
-  readonly #matcher = new ReplyMatcher((frame) => this.onDropped?.(frame));
+export class AsciiFraming extends ReplyMatcher implements Framing {
   #sent = '';
   #pending = '';
-  onDropped: Framing['onDropped'];
 
   get pendingBytes(): number {
     return this.#pending.length;
   }
 
-  probeBefore(request: ReadRequest): ReadRequest | undefined {
-    return this.#matcher.probeBefore(request);
-  }
-
   wrap(request: ReadRequest, frame: Buffer, purpose: Purpose): Uint8Array {
-    this.#matcher.add(request, frame[1], purpose);
+    this.add(request, frame[1], purpose);
     const body = frame.subarray(0, -CRC);
     this.#sent = `:${Buffer.of(...body, lrc(body))
       .toString('hex')
@@ -46,7 +40,7 @@ export class AsciiFraming implements Framing {
       // Some adapters echo the request.
       if (piece === this.#sent) continue;
       const frame = frameOf(piece);
-      const verdict = frame ? this.#matcher.match(frame) : 'noise';
+      const verdict = frame ? this.match(frame) : 'noise';
       if (verdict !== 'nothing' && !Buffer.isBuffer(received)) received = verdict;
     }
     return received;

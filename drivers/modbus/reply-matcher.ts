@@ -1,4 +1,4 @@
-import type { Purpose } from './framing.ts';
+import type { Framing, Purpose } from './framing.ts';
 import { EXCEPTION_FLAG, type ReadRequest } from './request.ts';
 import { UnansweredRequests } from './unanswered.ts';
 
@@ -26,20 +26,16 @@ interface Unit {
 }
 
 /**
- * Decides whether a sound frame answers the latest request, where replies carry no id.
+ * The base of the framings whose replies carry no id. It decides whether a sound frame answers the latest request.
  *
  * A frame equal to its unit's last one is either unchanged data or a duplicate. Telling them apart takes a probe and a
  * second read, which steady values could not afford at each poll, so it is done where a repeat is a surprise.
  */
-export class ReplyMatcher {
+export abstract class ReplyMatcher {
   readonly #unanswered = new UnansweredRequests();
   readonly #units = new Map<number, Unit>();
-  readonly #onDropped: (frame: Buffer) => void;
   #latest: { readonly request: ReadRequest; readonly purpose: Purpose } | undefined;
-
-  constructor(onDropped: (frame: Buffer) => void) {
-    this.#onDropped = onDropped;
-  }
+  onDropped: Framing['onDropped'];
 
   probeBefore(request: ReadRequest): ReadRequest | undefined {
     const unit = this.#unit(request.unitId);
@@ -52,7 +48,7 @@ export class ReplyMatcher {
     return this.#unanswered.probeBefore(request);
   }
 
-  add(request: ReadRequest, functionCode: number, purpose: Purpose): void {
+  protected add(request: ReadRequest, functionCode: number, purpose: Purpose): void {
     this.#unanswered.add(request, functionCode, purpose);
     this.#latest = { request, purpose };
     const unit = this.#unit(request.unitId);
@@ -60,13 +56,13 @@ export class ReplyMatcher {
   }
 
   /** Whether a frame that starts with these three bytes could be a reply or a duplicate. */
-  expects(unitId: number, functionCode: number, byteCount: number): boolean {
+  protected expects(unitId: number, functionCode: number, byteCount: number): boolean {
     if (this.#unanswered.expects(unitId, functionCode, byteCount)) return true;
     const last = this.#units.get(unitId)?.lastFrame;
     return last?.[1] === functionCode && last[2] === byteCount;
   }
 
-  match(frame: Buffer): Buffer | 'repeat' | 'nothing' {
+  protected match(frame: Buffer): Buffer | 'repeat' | 'nothing' {
     const [unitId, functionCode, byteCount] = frame;
     const unit = this.#unit(unitId);
     const isRepeat = frame.equals(unit.lastFrame);
@@ -112,7 +108,7 @@ export class ReplyMatcher {
   }
 
   #drop(frame: Buffer): 'nothing' {
-    this.#onDropped(frame);
+    this.onDropped?.(frame);
     return 'nothing';
   }
 

@@ -9,22 +9,16 @@ const CRC = 2;
 const EMPTY: Buffer = Buffer.alloc(0);
 
 /** Modbus RTU. USB adapters blur the silences between frames, so a reply is found by its header and CRC instead. */
-export class RtuFraming implements Framing {
-  readonly #matcher = new ReplyMatcher((frame) => this.onDropped?.(frame));
+export class RtuFraming extends ReplyMatcher implements Framing {
   #sent = EMPTY;
   #pending = EMPTY;
-  onDropped: Framing['onDropped'];
 
   get pendingBytes(): number {
     return this.#pending.length;
   }
 
-  probeBefore(request: ReadRequest): ReadRequest | undefined {
-    return this.#matcher.probeBefore(request);
-  }
-
   wrap(request: ReadRequest, frame: Buffer, purpose: Purpose): Uint8Array {
-    this.#matcher.add(request, frame[1], purpose);
+    this.add(request, frame[1], purpose);
     this.#sent = frame;
     this.#pending = EMPTY;
     return frame;
@@ -42,12 +36,12 @@ export class RtuFraming implements Framing {
         rest = rest.subarray(overlap);
         continue;
       }
-      if (this.#matcher.expects(rest[0], rest[1], rest[2])) {
+      if (this.expects(rest[0], rest[1], rest[2])) {
         const length = HEADER + (rest[1] & EXCEPTION_FLAG ? 0 : rest[2]) + CRC;
         if (rest.length < length) break;
         const frame = rest.subarray(0, length);
         if (crc16(frame) === 0) {
-          const verdict = this.#matcher.match(frame);
+          const verdict = this.match(frame);
           if (verdict !== 'nothing' && !Buffer.isBuffer(reply)) reply = verdict;
           rest = rest.subarray(length);
           continue;
