@@ -1,4 +1,4 @@
-import { constants, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JournalMark } from './journal.ts';
 
@@ -9,9 +9,13 @@ const witnessPath = (dataDir: string): string => join(dataDir, 'journal.mark');
 
 /** Overwrites in place, which needs no free space. It is unsynced like a commit, so it needs no other thread either. */
 export function witness(dataDir: string, { id, seq }: JournalMark): void {
-  const flag = constants.O_WRONLY | constants.O_CREAT;
   try {
-    writeFileSync(witnessPath(dataDir), `${id} ${seq}`.padEnd(60), { flag });
+    const file = openSync(witnessPath(dataDir), constants.O_WRONLY | constants.O_CREAT);
+    try {
+      writeSync(file, `${id} ${seq}`.padEnd(60));
+    } finally {
+      closeSync(file);
+    }
   } catch {
     // A witness that is behind or missing does no harm.
   }
