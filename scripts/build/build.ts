@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { InputError, messageOf } from '../../foundation/errors.ts';
 import { type Architecture, baseRuntime } from './base-runtime.ts';
-import { bundle } from './bundle.ts';
+import { bundle, MAIN } from './bundle.ts';
 import { makeExecutable } from './executable.ts';
 import { copyAtomically, ROOT, writeAtomically } from './files.ts';
 import { updateKernels } from './kernels.ts';
@@ -42,7 +42,7 @@ const options = new Command('npm run build --')
   .addOption(new Option('--arch <name>', "the gateway's processor (default: this machine's)").choices(['x64', 'arm64']))
   .option('--node <path>', 'the Node binary to build on, in place of the one from npm', typedPath)
   .option('--out <path>', 'where to write the executable; the bundle goes to <path>.cjs', typedPath)
-  .option('--entry <path>', 'the program to build, relative to the repository', 'agent/main.ts')
+  .option('--entry <path>', 'the program to build, relative to the repository', MAIN)
   .parse()
   .opts<BuildOptions>();
 

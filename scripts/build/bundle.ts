@@ -9,6 +9,8 @@ import { ROOT } from './files.ts';
 import { wrapInPlainFunctions } from './module-wrappers.ts';
 import { replaceModules } from './replacements.ts';
 
+export const MAIN = 'agent/main.ts';
+
 /** `entry` is relative to the repository. */
 export async function bundle(entry: string): Promise<string> {
   const { outputFiles } = await build({
@@ -26,7 +28,7 @@ export async function bundle(entry: string): Promise<string> {
       BROWSER_FILES: JSON.stringify(pack(await browserFiles())),
       'import.meta.dirname': '__dirname',
     },
-    plugins: [replaceModules],
+    plugins: [replaceModules({ isWholeProgram: entry === MAIN })],
   });
   // SWC reuses names between scopes, which saves 4% after Brotli. It only renames: it rewrites no logic.
   const { code } = await minify(wrapInPlainFunctions(toAscii(outputFiles[0].text)), {

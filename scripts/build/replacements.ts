@@ -83,29 +83,54 @@ const LENGTH_CACHING = 'if (num < 16384) varByteIntCache[num] = buffer';
 /** yaml looks in the environment at each token, which is slow, to see whether to print it, passwords and all. */
 const YAML_TRACE_SWITCH = /node_process\.env\.LOG_(TOKENS|STREAM)/g;
 
-export const replaceModules: Plugin = {
-  name: 'replace-modules',
-  setup(build) {
-    for (const [filter, contents] of REPLACEMENTS) {
-      build.onLoad({ filter }, () => ({ contents, resolveDir: ROOT }));
-    }
-    build.onLoad({ filter: /\/node_modules\/mqtt(-packet)?\/.*\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(TRACE_TEXT, "$1(''").replace(LENGTH_CACHING, ''),
-    }));
-    build.onLoad({ filter: /\/node_modules\/yaml\/dist\/.*\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(YAML_TRACE_SWITCH, 'false'),
-    }));
-    build.onLoad({ filter: /\/node_modules\/mqtt\/package\.json$/ }, ({ path }) => ({
-      contents: JSON.stringify({ version: JSON.parse(readFileSync(path, 'utf8')).version }),
-      loader: 'json',
-    }));
-    build.onLoad({ filter: /\/models\/detectors\/kinds\.ts$/ }, ({ path }) => ({
-      contents: loadKindsOnUse(readFileSync(path, 'utf8')),
-      loader: 'ts',
-    }));
-    build.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-      contents: trimSchemas(readFileSync(path, 'utf8')),
-      loader: 'ts',
-    }));
-  },
-};
+type Rewrite = [name: string, path: RegExp, rewrite: (source: string) => string];
+
+/** A file gets each one whose path it matches. */
+const REWRITES: Rewrite[] = [
+  ["mqtt's traces", /\/node_modules\/mqtt(-packet)?\/.*\.js$/, (source) => source.replace(TRACE_TEXT, "$1(''")],
+  [
+    "mqtt-packet's length cache",
+    /\/node_modules\/mqtt-packet\/.*\.js$/,
+    (source) => source.replace(LENGTH_CACHING, ''),
+  ],
+  ["yaml's traces", /\/node_modules\/yaml\/dist\/.*\.js$/, (source) => source.replace(YAML_TRACE_SWITCH, 'false')],
+  [
+    "mqtt's package.json",
+    /\/node_modules\/mqtt\/package\.json$/,
+    (source) => JSON.stringify({ version: JSON.parse(source).version }),
+  ],
+  ['the imports of detectors', /\/models\/detectors\/kinds\.ts$/, loadKindsOnUse],
+  ['the imports of zod', /\.ts$/, trimSchemas],
+];
+
+/** With `isWholeProgram`, a replacement that finds nothing to replace fails the build: its library has changed. */
+export function replaceModules({ isWholeProgram = false } = {}): Plugin {
+  return {
+    name: 'replace-modules',
+    setup(build) {
+      const unused = new Set([...REPLACEMENTS.map(([filter]) => String(filter)), ...REWRITES.map(([name]) => name)]);
+      for (const [filter, contents] of REPLACEMENTS) {
+        build.onLoad({ filter }, () => {
+          unused.delete(String(filter));
+          return { contents, resolveDir: ROOT };
+        });
+      }
+      for (const [, filter] of REWRITES) {
+        build.onLoad({ filter }, ({ path }) => {
+          let contents = readFileSync(path, 'utf8');
+          for (const [name, paths, rewrite] of REWRITES) {
+            const rewritten = paths.test(path) ? rewrite(contents) : contents;
+            if (rewritten !== contents) unused.delete(name);
+            contents = rewritten;
+          }
+          return { contents, loader: 'default' };
+        });
+      }
+      build.onEnd(({ errors }) => {
+        if (!isWholeProgram || errors.length > 0 || unused.size === 0) return undefined;
+        const text = `Nothing was found to replace for: ${[...unused].join(', ')}. Update scripts/build/replacements.ts.`;
+        return { errors: [{ text }] };
+      });
+    },
+  };
+}

@@ -15,7 +15,7 @@ const { metafile } = await build({
   metafile: true,
   platform: 'node',
   logLevel: 'error',
-  plugins: [replaceModules],
+  plugins: [replaceModules()],
 });
 
 /** Our own modules and the packages that they import, short of what is loaded on demand. */
