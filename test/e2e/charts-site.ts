@@ -1,16 +1,13 @@
 import Sqlite from 'better-sqlite3';
-import { onTestFinished } from 'vitest';
 import { loadGateway } from '../../agent/config/gateway.ts';
 import { Readings } from '../../agent/store/readings/readings.ts';
 import { openStore } from '../../agent/store/store.ts';
-import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
-import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
 import { DAY, HOUR, MINUTE } from '../../foundation/duration.ts';
 import { seededRandom } from '../../foundation/random.ts';
 import { databaseOf, log } from '../../scripts/bench/filled-store.ts';
 import { configFile } from '../rigs/agent-parts.ts';
-import { startPicket, until } from '../rigs/picket.ts';
+import { pageAddress, startPicket, until } from '../rigs/picket.ts';
+import { serveRegisters } from '../rigs/registers.ts';
 
 /** Ninety days of a reading every five minutes, with one spike 20 days ago and a gap from 60 to 54 days ago. */
 async function storeHistory(config: string, now: number) {
@@ -44,12 +41,10 @@ async function storeHistory(config: string, now: number) {
 export async function chartsSite(monitors = '') {
   const random = seededRandom(1);
   const plant = { level: 1000 };
-  const registers = [
-    { table: 'holding', address: 0, value: () => Math.round(plant.level + 10 * random.normal()) },
-    { table: 'holding', address: 1, value: () => 1 },
-  ] as const;
-  const device = await serveModbusTcp(responderOf(new Map([[1, unitOf(registers)]])));
-  onTestFinished(device.close);
+  const device = await serveRegisters(
+    () => Math.round(plant.level + 10 * random.normal()),
+    () => 1,
+  );
   const config = configFile(`gateway: { id: ps-1, dataDir: data }
 buses:
   plc: { type: modbus-tcp, host: 127.0.0.1, port: ${device.port} }
@@ -67,7 +62,7 @@ web: { listen: "127.0.0.1:0" }
 `);
   await storeHistory(config, Date.now());
   const agent = startPicket(['run', '-c', config]);
-  const [url] = await until(() => agent.stderr.match(/http:\/\/127\.0\.0\.1:\d+/));
+  const url = new URL(await pageAddress(agent)).origin;
   const status = async () => (await fetch(`${url}/api/status`)).json();
   /** Asks gently: requests are rate-limited. */
   const once = (find) =>

@@ -1,12 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
-import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
-import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
+import { expect, test } from 'vitest';
 import { configFile } from '../rigs/agent-parts.ts';
-import { picket, startPicket, until } from '../rigs/picket.ts';
+import { jsonLines, startPicket, until } from '../rigs/picket.ts';
 import { needPrograms } from '../rigs/programs.ts';
+import { serveRegisters } from '../rigs/registers.ts';
 
 test.for(['while the agent runs', 'between two runs'])(
   'readings from 1970 are corrected when the clock is set %s',
@@ -14,10 +12,7 @@ test.for(['while the agent runs', 'between two runs'])(
     needPrograms(context, 'faketime');
     context.skip(existsSync('/run/systemd/system'), "this machine's time service would speak for the faked clock");
     let polls = 0;
-    const instrument = await serveModbusTcp(
-      responderOf(new Map([[1, unitOf([{ table: 'holding', address: 0, value: () => ++polls }])]])),
-    );
-    onTestFinished(instrument.close);
+    const instrument = await serveRegisters(() => ++polls);
     const config = configFile(`gateway: { id: ps-1, dataDir: data }
 buses:
   plc: { type: modbus-tcp, host: 127.0.0.1, port: ${instrument.port} }
@@ -38,8 +33,7 @@ monitors:
       FAKETIME_NO_CACHE: '1',
       DONT_FAKE_MONOTONIC: '1',
     };
-    const lines = async (...args) =>
-      (await picket([...args, '-c', config])).stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
+    const lines = (...args) => jsonLines([...args, '-c', config]);
     const frames = () => lines('export', '--format', 'jsonl');
     const morePolls = (least = polls + 10) => until(() => polls > least);
     const stop = async () => {

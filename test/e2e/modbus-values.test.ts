@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { points, quality, served, values } from '../drivers/modbus/every-type.ts';
-import { picket, scratchFolder, startPicket, until } from '../rigs/picket.ts';
+import { parseLines, picket, scratchFolder, startPicket, until } from '../rigs/picket.ts';
 import { startPtyPair } from '../rigs/pty.ts';
 import { startPymodbus } from '../rigs/pymodbus.ts';
 
@@ -13,7 +13,7 @@ async function expectServedValues(bus: object) {
   writeFileSync(config, stringify({ gateway: { id: 'test', dataDir: 'data' }, buses: { field: bus }, devices }));
   const exported = async () => {
     const { stdout } = await picket(['export', '-c', config, '--format', 'jsonl']);
-    return stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
+    return parseLines(stdout);
   };
 
   const agent = startPicket(['run', '-c', config]);

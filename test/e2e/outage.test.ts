@@ -1,48 +1,21 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
-import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
+import { levelSite } from '../rigs/level-site.ts';
 import { startMosquitto } from '../rigs/mosquitto.ts';
-import { picket, scratchFolder, startPicket, until } from '../rigs/picket.ts';
+import { jsonLines, startPicket, until } from '../rigs/picket.ts';
 
 test('events outlive a dead broker and a killed agent, with no gap and no alarm raised twice', async () => {
   let level = 1;
   let polls = 0;
-  const respond = responderOf(new Map([[1, unitOf([{ table: 'holding', address: 0, value: () => level }])]]));
-  const instrument = await serveModbusTcp((unitId, request) => {
+  const readLevel = () => {
     polls++;
-    return respond(unitId, request);
-  });
-  onTestFinished(instrument.close);
+    return level;
+  };
   const broker = await startMosquitto();
   onTestFinished(() => broker.close());
   const office = await broker.subscribe();
 
-  const config = join(scratchFolder(), 'picket.yaml');
-  writeFileSync(
-    config,
-    `gateway: { id: ps-1, dataDir: data }
-buses:
-  plc: { type: modbus-tcp, host: 127.0.0.1, port: ${instrument.port} }
-devices:
-  radar:
-    bus: plc
-    every: 50ms
-    timeout: 20s
-    points:
-      level: { table: holding, address: 0, unit: m }
-monitors:
-  high-level: { kind: limit, inputs: [radar.level], above: 4 }
-uplinks:
-  office: { type: mqtt, url: "${broker.url}" }
-`,
-  );
-  const journal = async () => {
-    const { stdout } = await picket(['events', '-c', config, '--json']);
-    return stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
-  };
+  const config = await levelSite(readLevel, `uplinks:\n  office: { type: mqtt, url: "${broker.url}" }`);
+  const journal = () => jsonLines(['events', '-c', config, '--json']);
   const alarmTypes = (events) => events.map(({ type }) => type).filter((type) => type.startsWith('alarm.'));
   let changes = 0;
   const moveLevel = async (to) => {

@@ -9,7 +9,7 @@ import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
 import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
 import { configFile } from '../rigs/agent-parts.ts';
 import { startMosquitto } from '../rigs/mosquitto.ts';
-import { picket, startPicket, until } from '../rigs/picket.ts';
+import { parseLines, picket, startPicket, until } from '../rigs/picket.ts';
 import { startPtyPair } from '../rigs/pty.ts';
 import { startPymodbus } from '../rigs/pymodbus.ts';
 
@@ -34,7 +34,7 @@ async function run(config: string) {
   const status = async () => JSON.parse((await picket(['status', '-c', config, '--json'])).stdout);
   const outcomes = async () => {
     const { stdout } = await picket(['events', '-c', config, '--json']);
-    const events = stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
+    const events = parseLines(stdout);
     return events.filter(({ type }) => type.startsWith('config.'));
   };
   let reloads = 0;

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { crcCharacters } from '../../drivers/serial/sdi12/messages.ts';
-import { picket, startPicket, until } from '../rigs/picket.ts';
+import { parseLines, picket, startPicket, until } from '../rigs/picket.ts';
 import { startPtyPair } from '../rigs/pty.ts';
 import { instrumentEnd, writeConfig } from '../rigs/serial-instrument.ts';
 
@@ -34,7 +34,7 @@ test('text, binary and SDI-12 instruments are read from their profiles and expor
   );
   const latest = async () => {
     const { stdout } = await picket(['export', '-c', config, '--format', 'jsonl']);
-    const frames = stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
+    const frames = parseLines(stdout);
     return Object.fromEntries(frames.map(({ device, values }) => [device, values]));
   };
 

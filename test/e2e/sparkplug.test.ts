@@ -1,37 +1,19 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
-import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
 import { startHost } from '../agent/uplinks/sparkplug/host.ts';
-import { configFile } from '../rigs/agent-parts.ts';
+import { levelSite } from '../rigs/level-site.ts';
 import { startMosquitto } from '../rigs/mosquitto.ts';
 import { picket, startPicket, until } from '../rigs/picket.ts';
 
 test('a SCADA host gets live values, and as history what happened while it was away and the agent was killed', async () => {
   let level = 1;
-  const instrument = await serveModbusTcp(
-    responderOf(new Map([[1, unitOf([{ table: 'holding', address: 0, value: () => level }])]])),
-  );
-  onTestFinished(instrument.close);
   const broker = await startMosquitto();
   onTestFinished(() => broker.close());
   const host = await startHost(broker.url);
   await host.state(true, 1);
-  const config = configFile(`gateway: { id: ps-1, dataDir: data }
-buses:
-  plc: { type: modbus-tcp, host: 127.0.0.1, port: ${instrument.port} }
-devices:
-  radar:
-    bus: plc
-    every: 50ms
-    timeout: 20s
-    points:
-      level: { table: holding, address: 0, unit: m }
-monitors:
-  high-level: { kind: limit, inputs: [radar.level], above: 4 }
-uplinks:
-  scada: { type: sparkplug, url: "${broker.url}", group: Water, primaryHost: scada }
-`);
+  const config = await levelSite(
+    () => level,
+    `uplinks:\n  scada: { type: sparkplug, url: "${broker.url}", group: Water, primaryHost: scada }`,
+  );
   const heard = (value) => until(() => host.values('DDATA', 'level').find((metric) => metric.value === value));
 
   const first = startPicket(['run', '-c', config]);

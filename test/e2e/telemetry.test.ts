@@ -1,43 +1,25 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
-import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
+import { levelSite } from '../rigs/level-site.ts';
 import { startMosquitto } from '../rigs/mosquitto.ts';
-import { picket, scratchFolder, startPicket, until } from '../rigs/picket.ts';
+import { jsonLines, picket, startPicket, until } from '../rigs/picket.ts';
 import { startRelay } from '../rigs/relay.ts';
 
 /** A level that crosses its limit every fifth poll, sent through a relay to a real broker. */
 async function site(telemetry) {
   let polls = 0;
   const level = () => (Math.floor(polls++ / 5) % 2 === 0 ? 1 : 5);
-  const instrument = await serveModbusTcp(
-    responderOf(new Map([[1, unitOf([{ table: 'holding', address: 0, value: level }])]])),
-  );
-  onTestFinished(instrument.close);
   const broker = await startMosquitto();
   onTestFinished(() => broker.close());
   const office = await broker.subscribe();
   const relay = await startRelay(broker.port);
-  const config = join(scratchFolder(), 'picket.yaml');
-  writeFileSync(
-    config,
-    `gateway: { id: ps-1, dataDir: data }
-buses:
-  plc: { type: modbus-tcp, host: 127.0.0.1, port: ${instrument.port} }
-devices:
-  radar: { bus: plc, every: 50ms, timeout: 20s, points: { level: { table: holding, address: 0 } } }
-monitors:
-  high-level: { kind: limit, inputs: [radar.level], above: 4 }
-uplinks:
-  office: { type: mqtt, url: "mqtt://127.0.0.1:${relay.port}", timeout: 1s, telemetry: ${telemetry}, batch: 200ms }
-`,
+  const config = await levelSite(
+    level,
+    `uplinks:
+  office: { type: mqtt, url: "mqtt://127.0.0.1:${relay.port}", timeout: 1s, telemetry: ${telemetry}, batch: 200ms }`,
   );
-  const lines = async (...args) => {
-    const { stdout } = await picket([...args, '-c', config]);
-    return stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
-  };
+  const lines = (...args) => jsonLines([...args, '-c', config]);
   return { broker, office, relay, config, lines };
 }
 

@@ -1,42 +1,33 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { HOUR } from '../../foundation/duration.ts';
 import { seededRandom } from '../../foundation/random.ts';
 import { encodeModel } from '../../models/model-file.ts';
 import { train } from '../../models/pipeline/train.ts';
 import { fill, repeat, signal } from '../../scripts/bench/filled-store.ts';
 import { configFile } from '../rigs/agent-parts.ts';
-import { picket, startPicket, until } from '../rigs/picket.ts';
+import { pageAddress, picket, startPicket, until } from '../rigs/picket.ts';
+import { serveRegisters } from '../rigs/registers.ts';
 
 /** A gateway that polls one register every 50 ms. */
 async function site(monitors = '{}', files = {}) {
   const random = seededRandom(1);
   const radar = { level: 400, polls: 0 };
-  const plc = createServer((socket) =>
-    socket
-      .on('error', () => {})
-      .on('data', (request) => {
-        const reply = Buffer.from([request[0], request[1], 0, 0, 0, 5, request[6], 3, 2, 0, 0]);
-        reply.writeUInt16BE(radar.level + random.below(9), 9);
-        radar.polls++;
-        socket.write(reply);
-      }),
-  ).listen(0, '127.0.0.1');
-  await once(plc, 'listening');
-  onTestFinished(() => void plc.close());
+  const plc = await serveRegisters(() => {
+    radar.polls++;
+    return radar.level + random.below(9);
+  });
   const config = configFile(
     `gateway: { id: g, dataDir: data }
 web: { listen: '127.0.0.1:0' }
-buses: { plc: { type: modbus-tcp, host: 127.0.0.1, port: ${plc.address().port} } }
+buses: { plc: { type: modbus-tcp, host: 127.0.0.1, port: ${plc.port} } }
 devices: { radar: { bus: plc, every: 50ms, points: { level: { table: holding, address: 0 } } } }
 monitors: ${monitors}`,
     files,
   );
   async function start() {
     const agent = startPicket(['run', '-c', config]);
-    const [url] = await until(() => /http:\/\/[\d.:]+\d/.exec(agent.stderr + agent.stdout));
-    const get = (path, options = {}) => fetch(`${url}/api/${path}`, options);
+    const url = await pageAddress(agent);
+    const get = (path, options = {}) => fetch(`${url}api/${path}`, options);
     return { agent, get, json: async (path) => (await get(path)).json() };
   }
   return { radar, config, start };

@@ -1,21 +1,16 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
-import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
+import { expect, test } from 'vitest';
 import { configFile } from '../rigs/agent-parts.ts';
 import { DESKTOP, openPage, PHONE } from '../rigs/chromium.ts';
-import { freePort, startPicket, until } from '../rigs/picket.ts';
+import { freePort, pageAddress, startPicket, until } from '../rigs/picket.ts';
 import { needPrograms } from '../rigs/programs.ts';
+import { serveRegisters } from '../rigs/registers.ts';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
 
 /** A well at `level`, with an alarm above 4. `more` goes on after its device. */
 async function openSite(screen, level: number, more = '', monitors = '') {
   const well = { level };
-  const plc = await serveModbusTcp(
-    responderOf(new Map([[1, unitOf([{ table: 'holding', address: 0, value: () => well.level }])]])),
-  );
-  onTestFinished(plc.close);
+  const plc = await serveRegisters(() => well.level);
   const config = configFile(`gateway: { id: ps-1 }
 web: { listen: "127.0.0.1:0" }
 monitors:
@@ -29,7 +24,7 @@ devices:
   well: { bus: plc, every: 200ms, timeout: 20s, points: { level: { table: holding, address: 0, unit: "${HOSTILE}" } } }
 ${more}`);
   const agent = startPicket(['run', '-c', config]);
-  const [address] = await until(() => /(?<=The page is at )\S+\//.exec(agent.stderr));
+  const address = await pageAddress(agent);
   const browser = await openPage(address, screen);
   const { page } = browser;
   const shows = (text) => page.getByText(text).first().waitFor();
@@ -138,7 +133,8 @@ test('it shows a blind monitor, relearns and shelves', async (context) => {
   const monitors = `  deep: { kind: limit, inputs: [radar.depth], above: 4 }
   drift: { model: "picket:level", inputs: [well.level] }`;
   const { page, shows, click, problems } = await openSite(DESKTOP, 5, dead, monitors);
-  await page.locator('li', { hasText: 'deep' }).getByText('no readings').waitFor();
+  await page.locator('li', { hasText: 'deep' }).getByText('no readings', { exact: true }).waitFor();
+  await shows('Monitor deep: no readings');
   expect(await page.getByRole('button', { name: 'Relearn' }).count()).toBe(1);
   await click('Relearn: drift');
   await page.getByLabel('Your name').fill('Ana');

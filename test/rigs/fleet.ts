@@ -1,14 +1,13 @@
 // Real gateways that poll one simulated radar and report to one Mosquitto. Call these inside a test.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Office, type OfficeOptions } from '../../agent/fleet/office/office.ts';
 import { writeKeyPair } from '../../agent/updates/keys.ts';
-import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
-import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
 import { startMosquitto } from './mosquitto.ts';
 import { picket, type Running, scratchFolder, startPicket, until } from './picket.ts';
+import { serveRegisters } from './registers.ts';
 
 export interface FleetOptions {
   /** Further lines for mosquitto.conf. */
@@ -39,9 +38,7 @@ export async function startFleet(count: number, options: FleetOptions = {}) {
   const heard = await broker.subscribe('picket/+/+');
   const office = await openOffice({ url: broker.url });
   const plant = { level: 1 };
-  const unit = unitOf([{ table: 'holding', address: 0, value: () => plant.level }]);
-  const radar = await serveModbusTcp(responderOf(new Map([[1, unit]])));
-  onTestFinished(radar.close);
+  const radar = await serveRegisters(() => plant.level);
 
   const configOf = (id: string): string => `gateway: { id: ${id}, dataDir: data }
 ${updates === false ? '' : `updates: { trustedKeys: [../release.pub], ${updates} }`}

@@ -1,15 +1,9 @@
-import { onTestFinished } from 'vitest';
-import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
-import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
-import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
 import { configFile } from './agent-parts.ts';
+import { serveRegisters } from './registers.ts';
 
 /** A radar, a monitor that alarms above 4, and further sections. Returns the config's path. */
 export async function levelSite(level: () => number, sections: string) {
-  const radar = await serveModbusTcp(
-    responderOf(new Map([[1, unitOf([{ table: 'holding', address: 0, value: level }])]])),
-  );
-  onTestFinished(radar.close);
+  const radar = await serveRegisters(level);
   return configFile(`gateway: { id: ps-1, dataDir: data }
 buses:
   plc: { type: modbus-tcp, host: 127.0.0.1, port: ${radar.port} }

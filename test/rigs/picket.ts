@@ -37,6 +37,24 @@ export function picket(args: string[], options?: RunOptions): Promise<Outcome> {
   return startPicket(args, options).exited;
 }
 
+/** A last line that is still being written is left out. */
+export function parseLines(text: string) {
+  return text
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}
+
+/** What a command prints as one JSON value a line. */
+export async function jsonLines(args: string[]) {
+  return parseLines((await picket(args)).stdout);
+}
+
+/** Waits until an agent says where its page is. The address ends in a slash. */
+export async function pageAddress(agent: Running): Promise<string> {
+  return (await until(() => /(?<=The page is at )\S+\//.exec(agent.stderr)))[0];
+}
+
 export function startPicket(args: string[], options?: RunOptions): Running {
   const executable = inject('executable');
   return executable ? startProgram(executable, args, options) : startProgram(...selfCommand(args), options);
