@@ -6,6 +6,8 @@ export const SECOND: Milliseconds = 1000;
 export const MINUTE: Milliseconds = 60 * SECOND;
 export const HOUR: Milliseconds = 60 * MINUTE;
 export const DAY: Milliseconds = 24 * HOUR;
+/** As in "false alarms a month". */
+export const MONTH: Milliseconds = 30 * DAY;
 
 const SPELLINGS: readonly (readonly [RegExp, Milliseconds])[] = [
   [/^(ms|msecs?|milliseconds?)$/, 1],

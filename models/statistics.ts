@@ -1,5 +1,8 @@
 import { type RowValues, valueIn } from './detectors/detector.ts';
 
+/** A normal distribution's quartiles are this many standard deviations apart. */
+export const QUARTILE_WIDTH = 1.349;
+
 export function finiteOf(values: ArrayLike<number>): Float64Array {
   const finite = new Float64Array(values.length);
   let count = 0;
@@ -19,6 +22,11 @@ export function quantile(sorted: Float64Array, share: number): number {
   const rank = share * (sorted.length - 1);
   const lower = sorted[Math.floor(rank)];
   return lower + (rank % 1) * (sorted[Math.ceil(rank)] - lower);
+}
+
+/** Of the finite values; NaN if there are none. */
+export function median(values: ArrayLike<number>): number {
+  return quantile(sortedFinite(values), 0.5);
 }
 
 export function mean(values: Float64Array): number {

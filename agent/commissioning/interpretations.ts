@@ -14,16 +14,7 @@ export interface Interpretation {
 }
 
 /** Likeliest first. A plausible float is seldom chance, whereas a small integer often is. */
-export const TYPES_BY_LIKELIHOOD = [
-  'float32',
-  'uint16',
-  'int16',
-  'uint32',
-  'int32',
-  'float64',
-  'uint64',
-  'int64',
-] as const;
+const TYPES_BY_LIKELIHOOD = ['float32', 'uint16', 'int16', 'uint32', 'int32', 'float64', 'uint64', 'int64'] as const;
 
 const SCALES = [1, 0.1, 0.01, 0.001, 0.0001, 10, 100, 1000];
 /** A live value drifts between a look at the display and the read. */

@@ -48,7 +48,7 @@ const DEFAULT_WINDOW = 24;
 /** The work grows with the square of the rows. */
 const MOST_ROWS = 6 * MOST_TRAINED_SAMPLES;
 
-function countOf(option: string, typed: string, most: number): number {
+function parseCount(option: string, typed: string, most: number): number {
   const count = Number(typed);
   if (Number.isInteger(count) && count >= 1 && count <= most) return count;
   throw new InputError(`${option} "${typed}" must be a whole number from 1 to ${most}.`);
@@ -104,8 +104,8 @@ function tableOf(stretches: readonly Stretch[]): string[] {
 }
 
 export async function listDiscords(path: string, options: DiscordsOptions): Promise<void> {
-  const top = countOf('--top', options.top, 1000);
-  const repeats = countOf('--repeats', options.repeats, 20);
+  const top = parseCount('--top', options.top, 1000);
+  const repeats = parseCount('--repeats', options.repeats, 20);
   if (options.band !== undefined && options.distance !== 'dtw')
     throw new InputError('--band is for time warping. Add --distance dtw.');
   const file = await openDataFile(path, { ...readOptionsOf(options), onProgress: progressOf(`Reading ${path}`) });

@@ -1,7 +1,5 @@
-import { DAY, type Milliseconds } from '../../foundation/duration.ts';
+import { type Milliseconds, MONTH } from '../../foundation/duration.ts';
 import type { Random } from '../../foundation/random.ts';
-
-const MONTH: Milliseconds = 30 * DAY;
 
 /** An Ornstein-Uhlenbeck process with mean 0 and spread 1, which forgets its past over `memory`. */
 export class Drift {

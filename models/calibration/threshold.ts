@@ -1,8 +1,7 @@
-import { DAY, formatDuration, type Milliseconds } from '../../foundation/duration.ts';
+import { formatDuration, type Milliseconds, MONTH } from '../../foundation/duration.ts';
 import { formatQuantity } from '../../foundation/quantity.ts';
 import { finiteOf, mean, quantile, sortedFinite } from '../statistics.ts';
 
-const MONTH: Milliseconds = 30 * DAY;
 /** Neighbouring scores are alike, so only the largest of each block counts as an observation. */
 const SHORTEST_BLOCK = 16;
 const MOST_BLOCKS = 400;

@@ -1,8 +1,6 @@
-import { DAY, type Milliseconds } from '../../foundation/duration.ts';
+import { DAY, type Milliseconds, MONTH } from '../../foundation/duration.ts';
 import { quantile, sortedFinite } from '../statistics.ts';
 import type { Tally } from './tally.ts';
-
-const MONTH: Milliseconds = 30 * DAY;
 
 /** A measure is null where the data cannot give it, such as recall where there is no fault. */
 export interface Measures extends Omit<Tally, 'delays' | 'healthyTime'> {

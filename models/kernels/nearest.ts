@@ -1,10 +1,7 @@
-import { KERNELS_BASE64 } from './wasm.generated.ts';
-
-const PAGE_BYTES = 65536;
+import { grown, type Kernels, newKernels } from './kernels.ts';
 
 /** The functions of `assembly/nearest.ts` and `assembly/warping.ts`. */
-interface NearestKernels {
-  readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): number };
+interface NearestKernels extends Kernels {
   slideNearest(
     products: number,
     heads: number,
@@ -34,11 +31,6 @@ interface NearestKernels {
   ): number;
 }
 
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { readonly exports: NearestKernels };
-};
-
 /** A run of the heap's values. */
 export interface Block {
   readonly at: number;
@@ -46,14 +38,14 @@ export interface Block {
 }
 
 let instance: NearestKernels | undefined;
-let view = new Float64Array(0);
+let view: Float64Array = new Float64Array(0);
 let used = 0;
 const spare: Block[] = [];
 const owners = new FinalizationRegistry<Block>((block) => spare.push(block));
 
 /** All searches share one instance apart from the scratch one: copying a reference in would cost more than searching it. */
 export function nearestKernels(): NearestKernels {
-  instance ??= new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(KERNELS_BASE64, 'base64'))).exports;
+  instance ??= newKernels<NearestKernels>();
   return instance;
 }
 
@@ -65,9 +57,7 @@ export function reserve(owner: object, length: number): Block {
   const fitting = spare.findIndex((each) => each.length >= length && each.length <= 4 * length);
   const block = fitting < 0 ? { at: used, length } : spare.splice(fitting, 1)[0];
   if (fitting < 0) {
-    const { memory } = nearestKernels();
-    memory.grow(Math.max(0, Math.ceil((8 * (used + length) - memory.buffer.byteLength) / PAGE_BYTES)));
-    view = new Float64Array(memory.buffer);
+    view = grown(nearestKernels(), used + length);
     used += length;
   } else view.fill(0, block.at, block.at + length);
   owners.register(owner, block, block);

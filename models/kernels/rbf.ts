@@ -1,4 +1,4 @@
-import { kernels, scratch } from './kernels.ts';
+import { kernels } from './kernels.ts';
 
 /** The functions of `assembly/rbf.ts`. */
 interface RbfKernels {
@@ -8,20 +8,11 @@ interface RbfKernels {
   rbfAccumulate(target: number, source: number, count: number, factor: number): void;
 }
 
-export const FLOAT_BYTES = 4;
 const BLOCK = 8;
 
 export const rbfKernels = (): RbfKernels => kernels<RbfKernels>();
 
 export const paddedCount = (count: number): number => BLOCK * Math.ceil(count / BLOCK);
-
-let view = new Float32Array(0);
-
-/** The kernels' scratch memory, in single precision. */
-export function floatScratch(length: number): Float32Array {
-  if (view.length < length) view = new Float32Array(scratch(Math.ceil(length / 2)).buffer as ArrayBuffer);
-  return view;
-}
 
 /** The points one input after another, as the kernels take them. The padding repeats the last point. */
 export function packColumns(points: readonly ArrayLike<number>[]): Float32Array {

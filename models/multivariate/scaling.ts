@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { seededRandom } from '../../foundation/random.ts';
 import type { Row } from '../detectors/detector.ts';
-import { quantile, resolutionOf, sortedFinite } from '../statistics.ts';
+import { median, QUARTILE_WIDTH, quantile, resolutionOf, sortedFinite } from '../statistics.ts';
 
-/** Widths of the middle half and of the middle 90% of a normal distribution, in standard deviations. */
-const MIDDLE_HALF = 1.349;
+/** The width of the middle 90% of a normal distribution, in standard deviations. */
 const MIDDLE_NINETY = 3.29;
 /** Standardised values are cut off here, so that their squares stay finite in single precision. */
 const FURTHEST = 1e6;
@@ -36,34 +35,33 @@ export function sampleOf(rows: readonly Row[], seed: number): Float64Array[] {
   );
 }
 
-export function columnOf(sample: readonly Float64Array[], input: number): Float64Array {
+export function sampleColumn(sample: readonly Float64Array[], input: number): Float64Array {
   const column = new Float64Array(sample.length);
   for (let row = 0; row < sample.length; row++) column[row] = sample[row][input];
   return column;
 }
 
 /** The spread is the wider of two robust ones, so that a second mode, such as a pump's runs, lies within it. */
-export function scaleOf(column: Float64Array): Scale {
+function scaleOf(column: Float64Array): Scale {
   const sorted = sortedFinite(column);
   if (sorted.length < FEWEST_READINGS) return { centre: 0, spread: 0, resolution: 0 };
   const width = (tail: number): number => quantile(sorted, 1 - tail) - quantile(sorted, tail);
   // Without the tails, or one fault in a constant input would pass for its resolution.
   const tail = Math.floor(0.02 * sorted.length);
   const resolution = resolutionOf(sorted.subarray(tail, sorted.length - tail));
-  const spread = Math.max(width(0.25) / MIDDLE_HALF, width(0.05) / MIDDLE_NINETY, resolution);
+  const spread = Math.max(width(0.25) / QUARTILE_WIDTH, width(0.05) / MIDDLE_NINETY, resolution);
   return { centre: quantile(sorted, 0.5), spread, resolution };
 }
 
 export function scalesOf(sample: readonly Float64Array[]): Scale[] {
-  return Array.from(sample[0], (_, input) => scaleOf(columnOf(sample, input)));
+  return Array.from(sample[0], (_, input) => scaleOf(sampleColumn(sample, input)));
 }
 
 /** A series whose level wandered in training, as a temperature's does, gets a wider band than its spread suggests. */
 export function widened(spread: number, series: Float64Array): number {
   if (spread === 0) return 0;
   const length = Math.ceil(series.length / WANDER_BLOCKS);
-  const medianOf = (block: number): number =>
-    quantile(sortedFinite(series.subarray(block * length, (block + 1) * length)), 0.5);
+  const medianOf = (block: number): number => median(series.subarray(block * length, (block + 1) * length));
   const levels = sortedFinite(Array.from({ length: WANDER_BLOCKS }, (_, block) => medianOf(block)));
   return Math.hypot(spread, WANDER_ALLOWANCE * (quantile(levels, 1) - levels[0]));
 }

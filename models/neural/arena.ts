@@ -1,6 +1,5 @@
-import { scratch } from '../kernels/kernels.ts';
+import { FLOAT_BYTES, scratch } from '../kernels/kernels.ts';
 
-export const FLOAT_BYTES = 4;
 const LANES = 4;
 
 /** Row-major float32 numbers in the kernels' memory. `at` and `stride` are in bytes. Rows of a view may overlap. */

@@ -1,5 +1,6 @@
+import { FLOAT_BYTES } from '../kernels/kernels.ts';
 import { neuralKernels } from '../kernels/neural.ts';
-import { bytesOf, FLOAT_BYTES, type Matrix } from './arena.ts';
+import { bytesOf, type Matrix } from './arena.ts';
 import { accumulate, addTransposedProduct, copy, multiply, transpose } from './products.ts';
 import { slice, type Tape, type Tensor } from './tape.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { FLOAT_BYTES, indexOf } from './arena.ts';
+import { FLOAT_BYTES } from '../kernels/kernels.ts';
+import { indexOf } from './arena.ts';
 import { type Architecture, Tape } from './tape.ts';
 
 /** Runs a trained network on one example. The output is overwritten by the next call. Rows are padded as in the arena. */

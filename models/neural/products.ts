@@ -1,5 +1,6 @@
+import { FLOAT_BYTES } from '../kernels/kernels.ts';
 import { neuralKernels } from '../kernels/neural.ts';
-import { FLOAT_BYTES, type Matrix, widthOf } from './arena.ts';
+import { type Matrix, widthOf } from './arena.ts';
 
 /** `out = start + left x right`. A `start` of one row is added to every row. */
 export function multiply(out: Matrix, start: Matrix, left: Matrix, right: Matrix): void {

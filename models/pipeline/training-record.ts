@@ -1,9 +1,7 @@
 import type { RowValues } from '../detectors/detector.ts';
 import type { InputNormal } from '../model.ts';
-import { columnOf, countOf, quantile } from '../statistics.ts';
+import { columnOf, countOf, QUARTILE_WIDTH, quantile } from '../statistics.ts';
 
-/** A normal distribution's quartiles are this many standard deviations apart. */
-const QUARTILE_WIDTH = 1.349;
 const END_SHARE = 0.01;
 
 /** What each input looked like in these rows. */

@@ -1,7 +1,11 @@
 import { DAY, HOUR, MINUTE, type Milliseconds } from '../../../foundation/duration.ts';
 import { type Random, seededRandom } from '../../../foundation/random.ts';
 
-export type BridgeFault = 'stiffness-loss' | 'gauge-frozen';
+export const BRIDGE_FAULTS = {
+  'stiffness-loss': 'Span 2 loses 8% of its stiffness over three hours',
+  'gauge-frozen': 'The gauge on span 1 repeats one strain',
+} as const;
+export type BridgeFault = keyof typeof BRIDGE_FAULTS;
 
 /** In microstrain: under the bridge's own weight, under the heaviest usual traffic, and for each °C above 10. */
 export const GAUGES = [

@@ -1,4 +1,4 @@
-import { quantile, sortedFinite } from '../../statistics.ts';
+import { median, quantile, sortedFinite } from '../../statistics.ts';
 
 /** A station's own units. */
 export interface CycleScale {
@@ -23,8 +23,6 @@ const UPPER = 0.8;
 const LEAST_READINGS = 2.5;
 /** A fixed-speed pump is halfway down at half time. One that slows as the level falls gets there before this share. */
 const EARLIEST_HALFWAY = 0.45;
-
-const median = (values: readonly number[]): number => quantile(sortedFinite(values), 0.5);
 
 /** Undefined until the readings hold enough cycles, finely enough. `stride` is the usual step. */
 export function cycleScaleOf({ values, steps }: Readings, stride: number): CycleScale | undefined {

@@ -1,5 +1,5 @@
 import { DAY, HOUR, type Milliseconds } from '../../../foundation/duration.ts';
-import { quantile, sortedFinite } from '../../statistics.ts';
+import { median } from '../../statistics.ts';
 import { type Habits, learnHabits } from '../sensor-check/habits.ts';
 import { type CycleScale, cycleScaleOf, type Readings } from './cycle-scale.ts';
 import { newCycleState, stopOffset, watchCycle, weakestTurn } from './cycle-watch.ts';
@@ -56,7 +56,7 @@ export function survey(
   }
   if (values.length < LEAST_READINGS || values.length % TRY_EVERY !== 0) return undefined;
 
-  const stride = quantile(sortedFinite(steps), 0.5) || 1;
+  const stride = median(steps) || 1;
   // The later half too, in case the first hours held a fault.
   for (const from of [0, values.length >> 1]) {
     const readings = { values: values.slice(from), steps: steps.slice(from) };

@@ -1,7 +1,7 @@
 import { type Block, heap, nearestKernels, release, reserve } from '../../kernels/nearest.ts';
 
 /** The kernels take windows in blocks of this many. */
-export const BLOCK = 16;
+const BLOCK = 16;
 export const wholeBlocks = (count: number): number => BLOCK * Math.ceil(count / BLOCK);
 
 /** The places of the results of `pairSums`. */

@@ -41,7 +41,7 @@ export function noEpisode(): Episode {
 }
 
 /** Never one alone: a period in which the turbine stops or starts is always low. */
-export function confirmingPeriods(length: Milliseconds): number {
+function confirmingPeriods(length: Milliseconds): number {
   return Math.max(2, Math.round(CONFIRMATION / length));
 }
 

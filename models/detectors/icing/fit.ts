@@ -1,7 +1,7 @@
-import { DAY, type Milliseconds } from '../../../foundation/duration.ts';
+import { type Milliseconds, MONTH } from '../../../foundation/duration.ts';
 import { InputError } from '../../../foundation/errors.ts';
 import { formatQuantity } from '../../../foundation/quantity.ts';
-import { columnOf, quantile, sortedFinite } from '../../statistics.ts';
+import { columnOf, median, quantile, sortedFinite } from '../../statistics.ts';
 import type { FitContext, Row } from '../detector.ts';
 import { advance, noEpisode } from './episode.ts';
 import type { IcingModel } from './parameters.ts';
@@ -10,7 +10,6 @@ import { BIN_WIDTH, importReference, LEAST_BIN_PERIODS, learnReference, type Ref
 import { ABSENT, findRoles, isLimit, type Roles } from './roles.ts';
 import type { Settings } from './settings.ts';
 
-const MONTH: Milliseconds = 30 * DAY;
 const LEAST_BINS = 6;
 /** Of the highest power. */
 const LEAST_PRODUCTION = 0.01;
@@ -25,7 +24,7 @@ function checkUnits(rows: readonly Row[], roles: Roles, inputs: readonly string[
   if (quantile(sortedFinite(columnOf(rows, roles.wind)), 0.02) < -0.2 || /km\/?h|mph|knots/i.test(inputs[roles.wind])) {
     throw new InputError(`"${inputs[roles.wind]}" is not a wind speed in m/s. icing needs m/s, not scaled values.`);
   }
-  const usual = quantile(sortedFinite(columnOf(rows, roles.temperature)), 0.5);
+  const usual = median(columnOf(rows, roles.temperature));
   if (Math.abs(usual) > 45 || /[[(°_ ](deg ?)?[FK][\])]?$/i.test(inputs[roles.temperature])) {
     throw new InputError(`"${inputs[roles.temperature]}" is not an air temperature in °C, which icing needs.`);
   }

@@ -1,4 +1,4 @@
-import { quantile, sortedFinite } from '../../statistics.ts';
+import { median, quantile, sortedFinite } from '../../statistics.ts';
 import type { Period } from './periods.ts';
 
 /** In m/s. */
@@ -34,7 +34,7 @@ export function learnReference(periods: readonly Period[]): Reference {
     .map(([, members]) => members);
   const powers = bins.map((members) => sortedFinite(members.map(({ power }) => power)));
   return {
-    winds: bins.map((members) => quantile(sortedFinite(members.map(({ wind }) => wind)), 0.5)),
+    winds: bins.map((members) => median(members.map(({ wind }) => wind))),
     median: powers.map((sorted) => quantile(sorted, 0.5)),
     p10: powers.map((sorted) => quantile(sorted, 0.1)),
     p90: powers.map((sorted) => quantile(sorted, 0.9)),

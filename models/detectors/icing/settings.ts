@@ -4,7 +4,7 @@ export const MOST_CURVE_POINTS = 1000;
 
 const column = z.string().min(1).optional();
 
-export const curveSchema = z
+const curveSchema = z
   .array(z.tuple([z.number().min(0).max(60), z.number()]), {
     error: 'expected pairs of wind speed and power, as in [[3, 0], [8, 900], [13, 2000]]',
   })

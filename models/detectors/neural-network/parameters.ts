@@ -41,7 +41,7 @@ export function parametersSchema(inputCount: number): z.ZodType<Parameters> {
 }
 
 /** The first layer takes each input's value and whether it is hidden. */
-export function layerWidths({ hidden, middle, target }: Shape, inputCount: number): number[] {
+function layerWidths({ hidden, middle, target }: Shape, inputCount: number): number[] {
   return [2 * inputCount, hidden, middle, ...(target === undefined ? [hidden] : []), inputCount];
 }
 

@@ -1,5 +1,6 @@
 import { formatQuantity } from '../../../foundation/quantity.ts';
-import { FLOAT_BYTES, floatScratch, packColumns, paddedCount, rbfKernels } from '../../kernels/rbf.ts';
+import { FLOAT_BYTES, floatScratch } from '../../kernels/kernels.ts';
+import { packColumns, paddedCount, rbfKernels } from '../../kernels/rbf.ts';
 import { restore, type Scale, standardise } from '../../multivariate/scaling.ts';
 import type { InputLabel } from '../../pipeline/contract.ts';
 import type { Detector, Row } from '../detector.ts';

@@ -1,4 +1,5 @@
-import { FLOAT_BYTES, floatScratch, packColumns, paddedCount, rbfKernels } from '../../kernels/rbf.ts';
+import { FLOAT_BYTES, floatScratch } from '../../kernels/kernels.ts';
+import { packColumns, paddedCount, rbfKernels } from '../../kernels/rbf.ts';
 
 const CACHE_BYTES = 8 * 2 ** 20;
 /** LIBSVM's stopping tolerance, on its scale: each weight is at most 1, and they sum to nu times the rows. */

@@ -1,5 +1,5 @@
 import { InputError } from '../../../foundation/errors.ts';
-import { quantile, sortedFinite } from '../../statistics.ts';
+import { median } from '../../statistics.ts';
 import type { FitContext, LabelledRun } from '../detector.ts';
 import { nextCut } from './cut.ts';
 import { asFirstSeen, FeatureTracker, learnSensing } from './features.ts';
@@ -45,7 +45,7 @@ function usualStretch(runs: readonly LabelledRun[]): number {
       if (label) lengths.push(abnormal[row - 1] ? (lengths.pop() ?? 0) + 1 : 1);
     });
   }
-  return Math.round(quantile(sortedFinite(lengths), 0.5));
+  return Math.round(median(lengths));
 }
 
 function featuresOf(run: LabelledRun, sensing: Sensing): FeatureRun {

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { fitGaussian } from '../../multivariate/gaussian.ts';
 import {
   cleanPoints,
-  columnOf,
   type Scale,
+  sampleColumn,
   sampleOf,
   scaleSchema,
   scalesOf,
@@ -50,7 +50,7 @@ function candidatesOf(covariance: Float64Array, size: number, chosen: Settings):
 function fitPair(candidate: Candidate, points: readonly Float64Array[], scales: readonly Scale[]): Pair[] {
   const shared = points.filter((point) => !Number.isNaN(point[candidate.x] + point[candidate.y]));
   if (shared.length < FEWEST_SHARED_ROWS) return [];
-  const [x, y] = [columnOf(shared, candidate.x), columnOf(shared, candidate.y)];
+  const [x, y] = [sampleColumn(shared, candidate.x), sampleColumn(shared, candidate.y)];
   const stepOf = (input: number): number => scales[input].resolution / scales[input].spread;
   const leastScale = Math.max(LEAST_SCALE, stepOf(candidate.x), stepOf(candidate.y));
   const { intercept, slope, scale } = fitLine(x, y, leastScale);
@@ -66,7 +66,7 @@ function fit(rows: readonly Row[], chosen: Settings, { inputs, seed }: FitContex
   return {
     names: [...inputs],
     scales,
-    bands: scales.map(({ spread }, input) => (spread > 0 ? widened(1, columnOf(points, input)) : 1)),
+    bands: scales.map(({ spread }, input) => (spread > 0 ? widened(1, sampleColumn(points, input)) : 1)),
     pairs: candidates.flatMap((candidate) => fitPair(candidate, points, scales)),
   };
 }

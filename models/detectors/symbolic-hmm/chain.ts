@@ -1,5 +1,4 @@
-import { kernels, scratch } from '../../kernels/kernels.ts';
-import { FLOAT_BYTES, floatScratch } from '../../kernels/rbf.ts';
+import { FLOAT_BYTES, floatScratch, kernels, scratch } from '../../kernels/kernels.ts';
 
 /** The kernels hold the states in two SIMD registers. */
 export const MOST_STATES = 8;
@@ -12,6 +11,9 @@ const ARRIVALS = TRANSITIONS + ROW * ROW;
 const EMISSIONS = ARRIVALS + ROW * ROW;
 /** Squaring the transition matrix this often looks a billion steps ahead. */
 const SQUARINGS = 30;
+
+/** A view of the kernels' memory, kept because making one costs more than scoring a window. */
+let integers: Int32Array = new Int32Array(0);
 
 /** The functions of `assembly/markov.ts`. */
 interface MarkovKernels {
@@ -38,7 +40,7 @@ export function normalised(row: readonly number[]): number[] {
   return row.map((value) => value / total);
 }
 
-export function stationaryOf(transitions: number[][]): number[] {
+function stationaryOf(transitions: number[][]): number[] {
   let power = transitions;
   for (let round = 0; round < SQUARINGS; round++) {
     const last = power;
@@ -120,5 +122,3 @@ export class ChainRunner {
     return Math.log(result[0]) - result[1] * LOG_RESCALING;
   }
 }
-
-let integers: Int32Array = new Int32Array(0);

@@ -1,5 +1,5 @@
 import { widened } from '../../multivariate/scaling.ts';
-import { finiteOf, mean, quantile, sortedFinite } from '../../statistics.ts';
+import { finiteOf, mean, median, quantile, sortedFinite } from '../../statistics.ts';
 import { type Alphabet, Symboliser } from './symbols.ts';
 
 /** This share of a normal distribution lies within this many deviations. */
@@ -30,7 +30,7 @@ export function widthsOf(alphabet: Alphabet, sample: readonly Float64Array[]): n
   });
   const bulkOf = (column: Float64Array): number => quantile(sortedFinite(column.map(Math.abs)), BULK_SHARE);
   const unexplained = residuals.map(bulkOf);
-  const usual = quantile(sortedFinite(unexplained.filter((size) => size > 0)), 0.5);
+  const usual = median(unexplained.filter((size) => size > 0));
   return surprises.map((column, input) => {
     const judged = finiteOf(column);
     if (judged.length < 2 || !(unexplained[input] > 0)) return 1;

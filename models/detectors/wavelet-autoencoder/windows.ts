@@ -1,4 +1,5 @@
-import { FLOAT_BYTES, widthOf } from '../../neural/arena.ts';
+import { FLOAT_BYTES } from '../../kernels/kernels.ts';
+import { widthOf } from '../../neural/arena.ts';
 import type { Channel } from '../../neural/channel.ts';
 import { type Shape, stepCount } from './architecture.ts';
 import { appendDetails } from './haar.ts';

@@ -6,7 +6,7 @@ import { SvmScorer } from '../../../models/detectors/one-class-svm/scorer.ts';
 import { solve } from '../../../models/detectors/one-class-svm/smo.ts';
 import { fitLine } from '../../../models/detectors/robust-regression/line.ts';
 import { componentsOf, fitGaussian } from '../../../models/multivariate/gaussian.ts';
-import { columnOf } from '../../../models/multivariate/scaling.ts';
+import { sampleColumn } from '../../../models/multivariate/scaling.ts';
 
 const oracle = JSON.parse(readFileSync(new URL('oracles.json', import.meta.url), 'utf8'));
 const points = oracle.points.map((point) => Float64Array.from(point));
@@ -38,8 +38,8 @@ test("the window's eigenvector matches numpy, with the sign of the reference", (
 });
 
 test('a line through a tenth of outliers matches statsmodels', () => {
-  const y = columnOf(points, 1).map((value, row) => value + (row % 10 === 0 ? 3 : 0));
-  const { intercept, slope, scale } = fitLine(columnOf(points, 0), y, 0);
+  const y = sampleColumn(points, 1).map((value, row) => value + (row % 10 === 0 ? 3 : 0));
+  const { intercept, slope, scale } = fitLine(sampleColumn(points, 0), y, 0);
   expect([intercept, slope, scale]).toEqual(near([oracle.line.intercept, oracle.line.slope, oracle.line.scale], 3));
 });
 
