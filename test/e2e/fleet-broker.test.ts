@@ -139,8 +139,13 @@ test('status, watch, an order and a push all work under these rules', async () =
 updates: { trustedKeys: [${file('release.pub')}], trial: 1s }`,
   );
   const as = (login: string, ...args: string[]) =>
-    startPicket(['fleet', ...args, '--ca', broker.ca], {
-      env: { PICKET_URL: broker.urlOf(login), PICKET_USERNAME: login, PICKET_PASSWORD: `pw-${login}` },
+    startPicket(['fleet', ...args], {
+      env: {
+        PICKET_URL: broker.urlOf(login),
+        PICKET_CA: broker.ca,
+        PICKET_USERNAME: login,
+        PICKET_PASSWORD: `pw-${login}`,
+      },
     });
   const succeeds = async (...args: string[]) => {
     const outcome = await as('office', ...args).exited;

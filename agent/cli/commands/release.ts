@@ -14,7 +14,10 @@ export function addRelease(program: Command): void {
     .requiredOption('--out <name>', 'writes NAME.key and NAME.pub')
     .action(async ({ out }: { out: string }) => {
       (await import('../../updates/keys.ts')).writeKeyPair(out);
-      await printLines([`Wrote ${out}.key, to keep secret, and ${out}.pub, to list under updates.trustedKeys.`]);
+      await printLines([
+        `Wrote ${out}.key, to keep secret, and ${out}.pub, to list under updates.trustedKeys.`,
+        'For a person who may only acknowledge, shelve and the like, list it under updates.operatorKeys instead.',
+      ]);
     });
   release
     .command('pack')

@@ -22,7 +22,7 @@ export function withBrokerOptions(command: Command): Command {
     .addOption(
       new Option('--username <name>', 'the login; its password is read from PICKET_PASSWORD').env('PICKET_USERNAME'),
     )
-    .option('--ca <file>', "the broker's certificate authority")
+    .addOption(new Option('--ca <file>', "the broker's certificate authority").env('PICKET_CA'))
     .option('--cert <file>', 'a client certificate')
     .option('--cert-key <file>', "the client certificate's key, if it is in another file")
     .addOption(new Option('--protocol <version>', 'the MQTT version').choices(['5', '3.1.1']).default('5'));
