@@ -9,6 +9,7 @@ import type { Tables } from './tables.ts';
 const MOST_FRAMES_OF_A_LAYOUT = 600;
 const MOST_FRAMES = 10_000;
 const MOST_READINGS = 500_000;
+const MOST_SEGMENTS_AT_ONCE = 100;
 
 export interface Member {
   readonly seq: number;
@@ -67,28 +68,53 @@ function gather(tables: Tables, layout: CodedLayout, offsets: number[], firstSlo
   return block;
 }
 
-/** Turns the oldest rows into a segment. Each step is short, and only the last one changes the database. */
+/** The full plans at the front, up to about the work of the largest segment. */
+function nextBatch(plans: readonly SegmentPlan[]): SegmentPlan[] {
+  const batch: SegmentPlan[] = [];
+  let readings = 0;
+  for (const plan of plans) {
+    if (!plan.isFull || readings >= MOST_READINGS || batch.length >= MOST_SEGMENTS_AT_ONCE) break;
+    batch.push(plan);
+    readings += plan.readings;
+  }
+  return batch;
+}
+
+/**
+ * Turns the oldest rows into segments, and returns how many. Each step is short, and only the last changes the database.
+ * That step rewrites all later rows, so a backlog taken one segment at a time would fill the log with its square.
+ */
 export function* compact(
   tables: Tables,
   layouts: Layouts,
-  plan: SegmentPlan,
+  plans: readonly SegmentPlan[],
   newestSeq: () => number,
-): Generator<void> {
-  const { first, lastSeq } = plan;
+): Generator<void, number> {
+  const batch = nextBatch(plans);
+  const { lastSeq } = batch[batch.length - 1];
   const compacted = tables.tally('compacted') ?? 0;
-  const encoded: { layout: number; block: Buffer; summary: Buffer }[] = [];
-  for (const [id, offsets] of plan.frames) {
-    const layout = layouts.get(id);
-    const block = gather(tables, layout, offsets, first.seq - compacted, first.time);
-    encoded.push({ layout: id, block: encodeBlock(block, layout), summary: summariseBlock(block, first.time) });
-    yield;
+  const encoded: { segment: number; layout: number; block: Buffer; summary: Buffer }[] = [];
+  for (const { first, frames, lastSeq: segment } of batch) {
+    for (const [id, offsets] of frames) {
+      const layout = layouts.get(id);
+      const block = gather(tables, layout, offsets, first.seq - compacted, first.time);
+      encoded.push({
+        segment,
+        layout: id,
+        block: encodeBlock(block, layout),
+        summary: summariseBlock(block, first.time),
+      });
+      yield;
+    }
   }
   tables.atomically(() => {
-    const segment = [lastSeq, first.seq, first.time, plan.lastTime, Number(first.unsynchronised), plan.readings];
-    tables.run('INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, 1)', ...segment);
-    for (const { layout, block, summary } of encoded) {
-      tables.run('INSERT INTO blocks VALUES (?, ?, ?)', lastSeq, layout, block);
-      tables.run('INSERT INTO summaries VALUES (?, ?, ?)', lastSeq, layout, summary);
+    for (const { first, lastSeq: segment, lastTime, readings } of batch) {
+      const row = [segment, first.seq, first.time, lastTime, Number(first.unsynchronised), readings];
+      tables.run('INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, 1)', ...row);
+    }
+    for (const { segment, layout, block, summary } of encoded) {
+      tables.run('INSERT INTO blocks VALUES (?, ?, ?)', segment, layout, block);
+      tables.run('INSERT INTO summaries VALUES (?, ?, ?)', segment, layout, summary);
       tables.addTo('summary bytes', summary.length);
     }
     // Later frames move to the front. A row counts only in the slot that its seq gives it.
@@ -102,4 +128,5 @@ export function* compact(
     );
     tables.setTally('compacted', lastSeq);
   });
+  return batch.length;
 }

@@ -16,7 +16,7 @@ export class RecentFrames {
   #uncommittedSkews: number[] = [];
   /** The wall clock less the steady one, in the latest frame. A change ends the segment. */
   #skew = Number.NaN;
-  #compaction?: Generator<void>;
+  #compaction?: Generator<void, number>;
 
   constructor(tables: Tables) {
     this.#tables = tables;
@@ -82,12 +82,12 @@ export class RecentFrames {
 
   /** Does one short piece of compaction. False when there is none to do. */
   step(): boolean {
-    const [plan] = this.#plans;
-    if (!plan?.isFull) return false;
-    const compaction = this.#compaction ?? compact(this.#tables, this.#layouts, plan, () => this.newestSeq);
+    if (!this.#plans[0]?.isFull) return false;
+    const compaction = this.#compaction ?? compact(this.#tables, this.#layouts, this.#plans, () => this.newestSeq);
     // Left unset while the step runs, so that one that fails starts over.
     this.#compaction = undefined;
-    if (compaction.next().done) this.#plans.shift();
+    const { done, value: segments } = compaction.next();
+    if (done) this.#plans.splice(0, segments);
     else this.#compaction = compaction;
     return true;
   }

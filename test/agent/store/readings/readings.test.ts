@@ -219,3 +219,17 @@ test('learnt models count towards the cap', () => {
   const pages = database.pragma('page_count', { simple: true }) - database.pragma('freelist_count', { simple: true });
   expect(512 * pages).toBeLessThanOrEqual(300e3);
 });
+
+test('compacting a backlog of many segments writes less to the log than storing its rows did', () => {
+  const path = join(scratchFolder(), 'picket.db');
+  const site = rig({}, path);
+  site.database.exec('PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0');
+  const logBytes = () => statSync(`${path}-wal`).size;
+  for (let poll = 0; poll < 12_100; poll++) site.readings.add(frameOf('b', DEVICES.b, T + poll * 1000, [poll, 1, 2]));
+  site.commit();
+  const forRows = logBytes();
+  site.settle();
+  expect(logBytes() - forRows).toBeLessThan(forRows);
+  expect(site.reader.compactedSeq()).toBe(12_000);
+  expect(Array.from(site.reader.frames(), ({ values }) => values[0])).toEqual([...Array(12_100).keys()]);
+});
