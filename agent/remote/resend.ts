@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../../foundation/errors.ts';
 import type { Event } from '../alarms/event.ts';
-import type { EventPage } from '../fleet/events/pages.ts';
 import type { Journal } from '../store/journal.ts';
 import { shorten } from '../uplinks/event-delivery.ts';
 
@@ -17,6 +16,17 @@ const requestSchema = z.object({
   short: z.boolean().optional(),
 });
 export type ResendRequest = z.infer<typeof requestSchema>;
+
+export interface EventPage {
+  readonly events: Event[];
+  /** The page accounts for every event up to here: one that it lacks is no longer stored. */
+  readonly through: number;
+  /** The journal's newest event. Absent if the gateway no longer has that journal. */
+  readonly last?: number;
+  /** The journal before it, if that is still stored. */
+  readonly previous?: string;
+}
+
 type History = ReturnType<Journal['history']>;
 
 /** The event at a position, if it is stored. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { OperationError } from '../../../foundation/errors.ts';
 import { type Event, PRIORITIES } from '../../alarms/event.ts';
-import type { ResendRequest } from '../../remote/resend.ts';
+import type { EventPage, ResendRequest } from '../../remote/resend.ts';
 import { Refusal } from '../office/ask.ts';
 import type { Office } from '../office/office.ts';
 import type { Range } from './journal-order.ts';
@@ -25,16 +25,12 @@ export const eventSchema = z.looseObject({
   held: text,
 }) as unknown as z.ZodType<Event>;
 
-const pageSchema = z.object({
+const pageSchema: z.ZodType<EventPage> = z.object({
   events: z.array(eventSchema),
-  /** The page accounts for every event up to here: one that it lacks is no longer stored. */
   through: z.int().nonnegative(),
-  /** The journal's newest event. Absent if the gateway no longer has that journal. */
   last: z.int().nonnegative().optional(),
-  /** The journal before it, if that is still stored. */
   previous: text,
 });
-export type EventPage = z.infer<typeof pageSchema>;
 
 /** A broker may limit the size of a reply. Then it takes fewer events, and at last one without its evidence. */
 async function askWithinLimit(office: Office, gateway: string, request: ResendRequest): Promise<unknown> {

@@ -1,9 +1,9 @@
 import { MINUTE, type Milliseconds, SECOND } from '../../../foundation/duration.ts';
 import { messageOf } from '../../../foundation/errors.ts';
 import type { Event } from '../../alarms/event.ts';
+import type { EventPage } from '../../remote/resend.ts';
 import type { Site } from '../office/sites.ts';
 import { JournalOrder, type Position, type Range } from './journal-order.ts';
-import type { EventPage } from './pages.ts';
 
 /** The longest that an event waits for earlier ones. */
 const HOLD: Milliseconds = 5 * SECOND;
