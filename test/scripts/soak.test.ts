@@ -19,8 +19,8 @@ test('the audits find a gap, a second raise, a forgotten alarm and a leak', () =
   expect(brokenEpisodes(events, status)).toEqual(['event 3 raises high again', 'high of event 3 was never cleared']);
   expect(
     growthOf(
-      [5, 10, 11, 12, 13].map((heap) => ({ starts: 1, heap })),
-      'heap',
+      [5, 10, 11, 12, 13].map((data) => ({ starts: 1, data })),
+      'data',
     ),
   ).toBe(2);
 });

@@ -3,6 +3,7 @@ import type { Status } from '../../../agent/status/status.ts';
 import type { World } from './calendar.ts';
 import type { Usage } from './driven-agent.ts';
 import { brokenEpisodes, episodesOf, gapsIn } from './event-audit.ts';
+import { describeSize, larger } from './folder-size.ts';
 import { growthOf, type Month, mebibytes } from './month.ts';
 import type { ReadingAudit } from './reading-audit.ts';
 import { MAX_SIZE } from './station.ts';
@@ -11,7 +12,7 @@ import { START } from './true-time.ts';
 /** In a shorter run, the agent is still warming up, and may neither fill its store nor train. */
 export const LONG_RUN_DAYS = 180;
 const MOST_RSS_GROWTH = 4 * 2 ** 20;
-const MOST_HEAP_GROWTH = 0.5 * 2 ** 20;
+const MOST_DATA_GROWTH = 0.5 * 2 ** 20;
 /** A connection or a query's process comes and goes. */
 const MOST_DESCRIPTOR_GROWTH = 3;
 const TROUBLE = ['store.failed', 'store.damaged', 'model.failed'];
@@ -55,7 +56,7 @@ export function checksOf(findings: Findings): Check[] {
     const [faults, alarms] = [happened.get(fault), episodesOf(events, monitor)];
     return limited(`One \`${monitor}\` alarm for each fault`, `${alarms} for ${faults}`, alarms === faults);
   };
-  const largest = Math.max(...months.map(({ folderBytes }) => folderBytes));
+  const largest = months.map(({ fullest }) => fullest).reduce(larger);
   const { readings: dropped = 0, unstored = 0 } = status.store.dropped ?? {};
   const trainings = events.filter(
     ({ type, message }) => type === 'model.trained' && message.startsWith('bearing'),
@@ -67,14 +68,14 @@ export function checksOf(findings: Findings): Check[] {
 
   const ofLongRun = (): Check[] => [
     flat('RSS', 'rss', MOST_RSS_GROWTH),
-    flat('Heap', 'heap', MOST_HEAP_GROWTH),
+    flat('Data', 'data', MOST_DATA_GROWTH),
     flat('Descriptors', 'descriptors', MOST_DESCRIPTOR_GROWTH),
     limited('Retention worked', `${dropped} readings dropped`, dropped > 0),
     limited('The monitor that learns went on training', `${trainings} models`, trainings >= days / 60),
   ];
   return [
     ...(days >= LONG_RUN_DAYS ? ofLongRun() : []),
-    limited('Data folder under `maxSize`', `At most ${(largest / 1e6).toFixed(1)} MB`, largest <= MAX_SIZE),
+    limited('Data folder under `maxSize`', `At most ${describeSize(largest)}`, largest.bytes <= MAX_SIZE),
     { name: 'Every event at the broker', figure: `${status.seq} events`, faults: gapsIn(events, status) },
     {
       name: 'Every event that is not held at the webhook',

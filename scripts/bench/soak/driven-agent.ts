@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
+import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { startAgent } from '../../../agent/agent.ts';
 import type { Clock } from '../../../agent/clock.ts';
@@ -23,12 +23,21 @@ export interface Machine {
 
 export interface Usage {
   readonly rss: number;
-  readonly heap: number;
+  /** The heap and buffers, less `code`. */
+  readonly data: number;
+  /** What V8 has compiled. It grows as rare paths become warm, up to the size of the program. */
+  readonly code: number;
   readonly descriptors: number;
   readonly cpu: Milliseconds;
 }
 
 export type Order = { runUntil: number } | { skew: Milliseconds } | 'reload' | 'measure' | 'status' | 'stop';
+
+/** Machine code is in V8's code spaces. Bytecode and the tables for undoing an optimisation are in its trusted ones. */
+function codeBytes(): number {
+  const spaces = getHeapSpaceStatistics().filter(({ space_name }) => /^(code|trusted)_/.test(space_name));
+  return spaces.reduce((sum, { space_used_size }) => sum + space_used_size, 0);
+}
 
 /** Runs the agent on a clock that leaps to the next poll as soon as every device has given its frame. */
 export async function runDriven({ folder, booted, skew: firstSkew }: Machine): Promise<void> {
@@ -97,9 +106,10 @@ export async function runDriven({ folder, booted, skew: firstSkew }: Machine): P
     await sleep(50);
     collectGarbage();
     const { rss, heapUsed, external } = process.memoryUsage();
+    const code = codeBytes();
     const { user, system } = process.cpuUsage();
     const descriptors = readdirSync('/proc/self/fd').length;
-    return { rss, heap: heapUsed + external, descriptors, cpu: (user + system) / 1000 };
+    return { rss, data: heapUsed + external - code, code, descriptors, cpu: (user + system) / 1000 };
   }
 
   function obey(order: Order): unknown {

@@ -1,16 +1,14 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileBytes } from '../../../agent/store/database.ts';
 import type { Usage } from './driven-agent.ts';
+import type { FolderSize } from './folder-size.ts';
 
 /** The state of things at the end of a twelfth of the run. */
 export interface Month extends Usage {
   readonly number: number;
   /** How often the agent has been started. */
   readonly starts: number;
-  /** The most that the data folder held. */
-  readonly folderBytes: number;
-  /** Of them, what is not the database's: models and their records. */
+  /** The data folder when it held the most. */
+  readonly fullest: FolderSize;
+  /** Models and their records. */
   readonly modelBytes: number;
   readonly events: number;
   readonly alarms: number;
@@ -19,17 +17,18 @@ export interface Month extends Usage {
 
 export const mebibytes = (bytes: number): string => (bytes / 2 ** 20).toFixed(1);
 
-export const MONTH_HEADER = `| Month | Starts | RSS, MiB | Heap, MiB | Descriptors | Data folder, MB | Models, KB | Readings dropped | Events delivered | Alarms |
-|---|---|---|---|---|---|---|---|---|---|`;
+export const MONTH_HEADER = `| Month | Starts | RSS, MiB | Data, MiB | Code, MiB | Descriptors | Data folder, MB | Models, KB | Readings dropped | Events delivered | Alarms |
+|---|---|---|---|---|---|---|---|---|---|---|`;
 
 export function monthRow(month: Month): string {
-  const { number, starts, rss, heap, descriptors, folderBytes, modelBytes, droppedReadings, events, alarms } = month;
-  const sizes = [(folderBytes / 1e6).toFixed(1), (modelBytes / 1e3).toFixed(0)];
+  const { number, starts, rss, data, code, descriptors, fullest, modelBytes, droppedReadings, events, alarms } = month;
+  const sizes = [(fullest.bytes / 1e6).toFixed(1), (modelBytes / 1e3).toFixed(0)];
   const cells = [
     number,
     starts,
     mebibytes(rss),
-    mebibytes(heap),
+    mebibytes(data),
+    mebibytes(code),
     descriptors,
     ...sizes,
     droppedReadings,
@@ -37,11 +36,6 @@ export function monthRow(month: Month): string {
     alarms,
   ];
   return `| ${cells.join(' | ')} |`;
-}
-
-export function bytesUnder(folder: string): number {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.reduce((sum, { parentPath, name }) => sum + fileBytes(join(parentPath, name)), 0);
 }
 
 /**

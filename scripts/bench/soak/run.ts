@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
@@ -11,8 +11,9 @@ import { seededRandom } from '../../../foundation/random.ts';
 import { calendarOf } from './calendar.ts';
 import { type Check, checksOf, LONG_RUN_DAYS } from './checks.ts';
 import { episodesOf } from './event-audit.ts';
+import { type FolderSize, larger, sizeOf } from './folder-size.ts';
 import { Gateway } from './gateway.ts';
-import { bytesUnder, type Month } from './month.ts';
+import type { Month } from './month.ts';
 import { type Office, openOffice } from './office.ts';
 import { ReadingAudit } from './reading-audit.ts';
 import { configOf, MODEL, Station } from './station.ts';
@@ -22,6 +23,8 @@ import { Visitor } from './visitor.ts';
 const MONTHS = 12;
 /** In real time. */
 const LONGEST_CATCHING_UP: Milliseconds = MINUTE;
+/** In real time. The log is at its largest only for the length of a checkpoint. */
+const WEIGH_EVERY: Milliseconds = 100;
 
 export interface Plan {
   /** Runs entry.ts. */
@@ -65,7 +68,12 @@ export async function soak({
 
   const months: Month[] = [];
   const damage: string[] = [];
-  let folderBytes = 0;
+  let fullest: FolderSize | undefined;
+  function weigh(): FolderSize {
+    const size = sizeOf(dataDir);
+    fullest = larger(size, fullest ?? size);
+    return fullest;
+  }
   async function endMonth(): Promise<void> {
     // At this speed, the frames that wait for the next commit take megabytes.
     if (days >= LONG_RUN_DAYS) await sleep(2 * SECOND);
@@ -75,18 +83,17 @@ export async function soak({
       if (verdict !== 'ok') damage.push(verdict);
       readings.seeStore(database);
     });
-    const models = join(dataDir, 'models');
     const month = {
       ...usage,
       number: months.length + 1,
       starts: gateway.starts,
-      folderBytes: Math.max(folderBytes, bytesUnder(dataDir)),
-      modelBytes: existsSync(models) ? bytesUnder(models) : 0,
+      fullest: weigh(),
+      modelBytes: sizeOf(dataDir).parts.get('models') ?? 0,
       events: office.fromBroker.size,
       alarms: episodesOf([...office.fromBroker.values()]),
       droppedReadings: (await gateway.status()).store.dropped?.readings ?? 0,
     };
-    folderBytes = 0;
+    fullest = undefined;
     months.push(month);
     onMonth?.(month);
   }
@@ -101,11 +108,11 @@ export async function soak({
   writeFileSync(join(folder, MODEL), readAsset(`models/pretrained/${MODEL}`));
   editConfig();
   await gateway.start();
+  cleanup.use(setInterval(weigh, WEIGH_EVERY));
   for (const { time: due, name, act } of [...calendarOf(world, days * DAY), ...monthEnds].sort(
     (a, b) => a.time - b.time,
   )) {
     await gateway.runUntil(due);
-    folderBytes = Math.max(folderBytes, bytesUnder(dataDir));
     await act();
     if (name) happened.set(name, (happened.get(name) ?? 0) + 1);
   }
