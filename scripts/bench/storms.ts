@@ -77,6 +77,9 @@ function* trialsAt(seed: number): Generator<Set<string>> {
   }
 
   run(WARM_UP + DAY * random.uniform());
+  // The well's first dry days stand for the fortnight that `auto` saw, which it would take long to poll.
+  const { peaks } = well.memory;
+  well.memory.peaks = Array.from({ length: TRAINING / DAY }, (_, day) => peaks[day % peaks.length]);
   for (let trial = 0; trial < ROUNDS * TRIALS.length; trial++) {
     const kind = TRIALS[trial % TRIALS.length];
     const seen = new Set([kind === 'storm' ? 'storm' : 'failure']);
