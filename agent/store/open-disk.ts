@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { type Database, databasePath, openForWriting } from './database.ts';
 import { isDiskFull } from './faults.ts';
 import { readJournalState, renewJournal } from './journal-reader.ts';
@@ -5,6 +6,7 @@ import { witnessedSeq } from './journal-witness.ts';
 import { checkLog } from './log-check.ts';
 import type { Reserve } from './reserve.ts';
 import { salvageJournal } from './salvage.ts';
+import { readMeta, writeMeta } from './schema.ts';
 import { awaitsSalvage } from './set-aside.ts';
 
 export interface OpenDisk {
@@ -15,6 +17,16 @@ export interface OpenDisk {
   readonly missingEvents: number;
 }
 
+/** A copy may be older than what receivers have seen, and so is the mark that was copied with it. */
+function renewIfCopied(database: Database): void {
+  const { ino, birthtimeNs } = statSync(database.name, { bigint: true });
+  const file = `${ino} ${birthtimeNs}`;
+  const known = readMeta(database, 'file');
+  if (known === file) return;
+  if (known !== undefined) renewJournal(database);
+  writeMeta(database, 'file', file);
+}
+
 function openOnce(dataDir: string): OpenDisk {
   const isSalvaging = awaitsSalvage(dataDir);
   checkLog(databasePath(dataDir));
@@ -23,6 +35,7 @@ function openOnce(dataDir: string): OpenDisk {
     const { id, seq } = readJournalState(database);
     const missingEvents = Math.max(0, witnessedSeq(dataDir, id) - seq);
     if (missingEvents > 0) database.transaction(renewJournal)(database);
+    database.transaction(renewIfCopied)(database);
     return { database, isSalvaging, missingEvents };
   } catch (error) {
     database.close();

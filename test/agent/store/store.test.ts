@@ -1,4 +1,4 @@
-import { copyFileSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, rmSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
 import { gatewaySchema } from '../../../agent/config/gateway.ts';
@@ -79,6 +79,25 @@ test('while the database refuses, events leave from bounded memory behind the st
   const again = await open(folder);
   expect(eventsOf(again.journal.queue('office')).slice(0, -1)).toEqual(held);
   expect([again.journal.id, again.journal.announced.length]).toEqual([early[1].journal, 1]);
+  await again.close();
+});
+
+test('a whole folder restored elsewhere keeps its undelivered events, and numbers new ones under a new id', async () => {
+  const [folder, card] = [scratchFolder(), scratchFolder()];
+  const original = await open(folder);
+  original.journal.queue('office');
+  const waiting = original.journal.append(raising);
+  await original.close();
+  cpSync(folder, card, { recursive: true });
+
+  const restored = await open(card);
+  const fresh = restored.journal.append(note);
+  await restored.close();
+  expect(fresh.journal).not.toBe(waiting.journal);
+  const again = await open(card);
+  expect(again.journal.id).toBe(fresh.journal);
+  expect(eventsOf(again.journal.queue('office'))).toEqual([waiting, fresh]);
+  expect([...again.journal.standing.keys()]).toEqual(['high']);
   await again.close();
 });
 
