@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { choice } from '../../foundation/choice.ts';
-import { duration, formatDuration, HOUR, MINUTE, SECOND } from '../../foundation/duration.ts';
+import { duration, formatDuration, MINUTE, SECOND } from '../../foundation/duration.ts';
 import { suggest } from '../../foundation/suggestion.ts';
 import { pointsOf, type Station } from '../../models/wet-well/station.ts';
 import { PRIORITIES, type Priority } from '../alarms/event.ts';
@@ -47,7 +47,7 @@ export const wellSchema = z.strictObject({
     .array(z.string())
     .optional()
     .describe("At a variable-speed station, each pump's speed point. Pump flow is then not told."),
-  warning: duration(MINUTE).default(HOUR).describe('Alarms when overflow is this near and the pumps are not coping.'),
+  warning: duration(MINUTE).prefault('1h').describe('Alarms when overflow is this near and the pumps are not coping.'),
   capacityLoss: z
     .number()
     .min(3)

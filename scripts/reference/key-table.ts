@@ -34,7 +34,9 @@ function rowsOf(object: Property, prefix: string): string[] {
       property.description ?? '',
     ];
     const row = `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-    return property.properties ? [row, ...rowsOf(property, `${prefix}${key}.`)] : [row];
+    if (property.properties) return [row, ...rowsOf(property, `${prefix}${key}.`)];
+    const item = [property, ...(property.anyOf ?? [])].map(({ items }) => items as Property | undefined).find(Boolean);
+    return item?.properties ? [row, ...rowsOf(item, `${prefix}${key}[].`)] : [row];
   });
 }
 
