@@ -29,8 +29,8 @@ const REPLACEMENTS: [path: RegExp, contents: string][] = [
   [/\/mqtt\/build\/lib\/connect\/(ws|wx|ali)\.js$/, leftOut('streamBuilder', 'MQTT over WebSocket')],
   [/\/mqtt\/build\/lib\/connect\/socks\.js$/, leftOut('default', 'SOCKS proxy support')],
   [/\/node_modules\/worker-timers\//, leftOut('setInterval', 'browser timers')],
-  // Picket gives modbus-serial a port of its own, and serves Modbus itself.
-  [/\/modbus-serial\/(ports|servers|apis\/(connection|worker))\b/, 'module.exports = () => {};'],
+  // Picket gives modbus-serial a port of its own, takes callbacks, and serves Modbus itself.
+  [/\/modbus-serial\/(ports|servers|apis)\b/, 'module.exports = () => {};'],
   // Its own goes bit by bit, which took a twentieth of a busy agent's time.
   [/\/modbus-serial\/utils\/crc16\.js$/, "module.exports = require('./drivers/modbus/crc.ts').crc16;"],
   // Tracing, which DEBUG=* would otherwise turn on, passwords and all.
@@ -83,6 +83,12 @@ const LENGTH_CACHING = 'if (num < 16384) varByteIntCache[num] = buffer';
 /** yaml looks in the environment at each token, which is slow, to see whether to print it, passwords and all. */
 const YAML_TRACE_SWITCH = /node_process\.env\.LOG_(TOKENS|STREAM)/g;
 
+/** modbus-serial lists the registers of each reply as numbers. Picket decodes the bytes. */
+const REGISTER_LISTING = /for \([^)]*\) \{\s*const reg = data\.readUInt16BE\(i \+ 3\);\s*contents\.push\(reg\);\s*\}/;
+
+/** Its methods for function codes past 4. Picket only reads. */
+const OTHER_FUNCTIONS = /^ {4}write(FC([56]|\d\d)|CustomFC)\(.*?^ {4}\}$/gms;
+
 type Rewrite = [name: string, path: RegExp, rewrite: (source: string) => string];
 
 /** A file gets each one whose path it matches. */
@@ -94,6 +100,8 @@ const REWRITES: Rewrite[] = [
     (source) => source.replace(LENGTH_CACHING, ''),
   ],
   ["yaml's traces", /\/node_modules\/yaml\/dist\/.*\.js$/, (source) => source.replace(YAML_TRACE_SWITCH, 'false')],
+  ["modbus-serial's register list", /\/modbus-serial\/index\.js$/, (source) => source.replace(REGISTER_LISTING, '')],
+  ["modbus-serial's writes", /\/modbus-serial\/index\.js$/, (source) => source.replace(OTHER_FUNCTIONS, '')],
   [
     "mqtt's package.json",
     /\/node_modules\/mqtt\/package\.json$/,
