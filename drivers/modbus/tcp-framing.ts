@@ -7,14 +7,16 @@ const HEADER = 6;
 const SHORTEST_BODY = 3;
 const LONGEST_BODY = 254;
 const CRC = 2;
-const MOST_UNANSWERED = 4096;
+const MOST_OVERDUE = 4095;
 const EMPTY: Buffer = Buffer.alloc(0);
 
 /** Modbus TCP. A reply names its request by id, but has no checksum: any stray byte condemns the connection. */
 export class TcpFraming implements Framing {
-  /** Oldest first. An id is not used again while its reply may still come. */
-  readonly #unanswered = new Set<number>();
+  /** Unanswered ids before the latest, oldest first. An id is not used again while its reply may still come. */
+  readonly #overdue = new Set<number>();
   #latestId = 0;
+  /** Kept out of the set, whose every change would leave garbage that only a full collection frees. */
+  #owesLatest = false;
   #pending = EMPTY;
   onDropped: Framing['onDropped'];
 
@@ -27,14 +29,15 @@ export class TcpFraming implements Framing {
   }
 
   wrap(_request: ReadRequest, frame: Buffer): Uint8Array {
+    if (this.#owesLatest) this.#overdue.add(this.#latestId);
     // With no reply owed, leftover bytes cannot be the start of one.
-    if (this.#unanswered.size === 0) this.#pending = EMPTY;
+    if (this.#overdue.size === 0) this.#pending = EMPTY;
     do this.#latestId = (this.#latestId + 1) & 0xffff;
-    while (this.#unanswered.has(this.#latestId));
-    this.#unanswered.add(this.#latestId);
-    if (this.#unanswered.size > MOST_UNANSWERED) {
-      const [oldest] = this.#unanswered;
-      this.#unanswered.delete(oldest);
+    while (this.#overdue.has(this.#latestId));
+    this.#owesLatest = true;
+    if (this.#overdue.size > MOST_OVERDUE) {
+      const [oldest] = this.#overdue;
+      this.#overdue.delete(oldest);
     }
 
     const bodyLength = frame.length - CRC;
@@ -58,8 +61,13 @@ export class TcpFraming implements Framing {
       const end = start + HEADER + bodyLength;
       if (end > stream.length) break;
       const frame = withCrc(stream.subarray(start + HEADER, end));
-      if (this.#unanswered.delete(id) && id === this.#latestId) reply = frame;
-      else this.onDropped?.(frame);
+      if (this.#owesLatest && id === this.#latestId) {
+        this.#owesLatest = false;
+        reply = frame;
+      } else {
+        this.#overdue.delete(id);
+        this.onDropped?.(frame);
+      }
       start = end;
     }
     this.#pending = start === stream.length ? EMPTY : stream.subarray(start);
@@ -69,7 +77,8 @@ export class TcpFraming implements Framing {
   }
 
   reset(): void {
-    this.#unanswered.clear();
+    this.#overdue.clear();
+    this.#owesLatest = false;
     this.#pending = EMPTY;
   }
 }
