@@ -48,6 +48,7 @@ export class CommitLoop {
   #upkeepAt = 0;
   #isHeld = false;
   #isFull = false;
+  #isFinishing = false;
   #hasStopped = false;
   #problem: string | undefined;
 
@@ -89,6 +90,8 @@ export class CommitLoop {
     this.#syncing ??= this.#syncOnce().then(() => {
       this.#syncing = undefined;
       if (this.#parts.journal.unsynced > 0 && !this.#hasStopped) void this.sync();
+      // Events commit between ticks, and a start may find the log full already.
+      this.#keepUp();
     });
     return this.#syncing;
   }
@@ -106,6 +109,7 @@ export class CommitLoop {
 
   /** Stores what is pending. Then comes `close`. */
   async finish(): Promise<void> {
+    this.#isFinishing = true;
     this.#timers.forEach(clearInterval);
     await Promise.all([this.#upkeep, this.#syncing]);
     await this.sync();
@@ -130,7 +134,11 @@ export class CommitLoop {
   }
 
   #tick(): void {
-    if (!this.#commit() || performance.now() < this.#upkeepAt) return;
+    if (this.#commit()) this.#keepUp();
+  }
+
+  #keepUp(): void {
+    if (this.#hasStopped || this.#isFinishing || performance.now() < this.#upkeepAt) return;
     if (this.#isFull) this.#startUpkeep(() => this.#findRoom());
     else void this.drain();
   }
@@ -204,7 +212,7 @@ export class CommitLoop {
         const wasHeld = this.#isHeld;
         this.#isHeld = false;
         this.#upkeep = undefined;
-        this.#upkeepAt = performance.now() + RETRY_EVERY;
+        if (this.#isFull) this.#upkeepAt = performance.now() + RETRY_EVERY;
         if (wasHeld) this.#commit();
       });
   }
@@ -217,6 +225,8 @@ export class CommitLoop {
       watchdog = setTimeout(() => this.fail(new Error('the disk does not answer')), LONGEST_SYNC);
     };
     await this.#log.checkpoint(hold).finally(() => clearTimeout(watchdog));
+    // A reader has kept the log from starting again.
+    if (!this.#hasStopped && this.#log.bytes > LOG_BYTES) this.#upkeepAt = performance.now() + RETRY_EVERY;
   }
 
   /** Deleting needs room in the log, and emptying the log needs room on the disk: half the reserve is lent for that. */

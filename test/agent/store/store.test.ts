@@ -1,6 +1,6 @@
 import { copyFileSync, cpSync, rmSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { gatewaySchema } from '../../../agent/config/gateway.ts';
 import { connect, databasePath, fileBytes, LOG_BYTES, openForWriting } from '../../../agent/store/database.ts';
 import { leastReader, MIGRATIONS, migrate, readMeta } from '../../../agent/store/schema.ts';
@@ -121,7 +121,7 @@ test('the log starts again once it is large', async () => {
   const store = await open(folder);
   store.states.save('large', Buffer.alloc(2 * LOG_BYTES, 1));
   const logBytes = () => fileBytes(`${databasePath(folder)}-wal`);
-  await until(() => logBytes() > 2 * LOG_BYTES);
+  await until(() => fileBytes(databasePath(folder)) > 2 * LOG_BYTES);
   await until(() => logBytes() <= LOG_BYTES);
   expect(store.states.load('large').length).toBe(2 * LOG_BYTES);
   await store.close();
@@ -168,5 +168,22 @@ test("the store's own events are marked when the clock is in doubt", async () =>
   for (let count = 0; count < 2000; count++) store.add(frame);
   await until(() => eventsOf(queue).length > 0);
   expect(eventsOf(queue)[0]).toMatchObject({ type: 'store.dropped', clock: 'unsynchronised' });
+  await store.close();
+});
+
+test('a log that events fill between two ticks starts again each time, with no pause', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'performance'] });
+  onTestFinished(() => vi.useRealTimers());
+  const folder = scratchFolder();
+  // The first start is busy with filling the reserve.
+  await (await open(folder)).close();
+  const store = await open(folder);
+  const logBytes = () => fileBytes(`${databasePath(folder)}-wal`);
+  for (const seq of [1, 2]) {
+    store.states.save('large', Buffer.alloc(LOG_BYTES, seq));
+    store.journal.append(note);
+    await until(() => store.journal.seq === seq && logBytes() <= LOG_BYTES);
+  }
+  expect(store.states.load('large').at(-1)).toBe(2);
   await store.close();
 });
