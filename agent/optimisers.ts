@@ -4,11 +4,14 @@ import { setFlagsFromString } from 'node:v8';
 import { type Milliseconds, SECOND } from '../foundation/duration.ts';
 
 const START_UP: Milliseconds = 2 * SECOND;
-/** About 800 points. Maglev and a roomy heap more than halve the time to read a file that is larger. */
+/** About 800 points. Maglev and a roomy heap about halve the time to read a file that is larger. */
 const LARGE_CONFIG_BYTES = 64 * 1024;
 const LOOK_EVERY: Milliseconds = 10 * SECOND;
 /** Of one core. Below it, what TurboFan would save is not worth its memory. */
 const BUSY_SHARE = 0.03;
+/** Saves a busy agent a fifth of its time. With no bound on growth, a large start's garbage would linger for seconds. */
+const ROOMY_HEAP = '--no-optimize-for-size --heap-growing-percent=60';
+const TIGHT_HEAP = '--optimize-for-size --heap-growing-percent=0';
 
 function cpuTime(): Milliseconds {
   const { user, system } = process.cpuUsage();
@@ -43,11 +46,10 @@ export function optimiseAsNeeded(configFile: string): void {
   setFlagsFromString('--no-turbofan --force-emit-interrupt-budget-checks');
   // The young generation is 1 MiB: waking other threads to collect it costs more than they save.
   setFlagsFromString('--no-parallel-scavenge');
-  setFlagsFromString(isLarge(configFile) ? '--no-optimize-for-size' : '--no-maglev');
+  setFlagsFromString(isLarge(configFile) ? ROOMY_HEAP : '--no-maglev');
   setTimeout(() => {
-    setFlagsFromString('--maglev --optimize-for-size');
-    // Room for the heap to grow saves a busy agent a fifth of its time, for 6 MiB.
-    whenBusy(() => setFlagsFromString('--turbofan --no-optimize-for-size --heap-growing-percent=60'));
+    setFlagsFromString(`--maglev ${TIGHT_HEAP}`);
+    whenBusy(() => setFlagsFromString(`--turbofan ${ROOMY_HEAP}`));
   }, START_UP).unref();
 }
 
