@@ -21,4 +21,13 @@ if (root.includes('/node_modules/')) {
   await updateKernels();
 }
 
+const { withoutLengthCache } = await import('../scripts/build/length-cache.ts');
+registerHooks({
+  load(url, context, nextLoad) {
+    const loaded = nextLoad(url, context);
+    if (!url.endsWith('/mqtt-packet/writeToStream.js')) return loaded;
+    return { ...loaded, source: withoutLengthCache(String(loaded.source)) };
+  },
+});
+
 await import('../agent/main.ts');

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import type { Plugin } from 'esbuild';
 import { ROOT } from './files.ts';
+import { withoutLengthCache } from './length-cache.ts';
 
 /** serialport reads its addon's members as it is imported; these stand-ins put off the load until a port is used. */
 const LAZY_SERIAL_BINDING = `
@@ -77,9 +78,6 @@ function loadKindsOnUse(source: string): string {
 /** The text of a trace, which is never shown: `debug` is replaced above. */
 const TRACE_TEXT = /\b(debug|this\.log|client\.log)\('(?:[^'\\\n]|\\.)*'/g;
 
-/** mqtt-packet keeps the bytes of each packet length for ever, and each holds on to a whole slab of Node's buffer pool. */
-const LENGTH_CACHING = 'if (num < 16384) varByteIntCache[num] = buffer';
-
 /** yaml looks in the environment at each token, which is slow, to see whether to print it, passwords and all. */
 const YAML_TRACE_SWITCH = /node_process\.env\.LOG_(TOKENS|STREAM)/g;
 
@@ -94,11 +92,7 @@ type Rewrite = [name: string, path: RegExp, rewrite: (source: string) => string]
 /** A file gets each one whose path it matches. */
 const REWRITES: Rewrite[] = [
   ["mqtt's traces", /\/node_modules\/mqtt(-packet)?\/.*\.js$/, (source) => source.replace(TRACE_TEXT, "$1(''")],
-  [
-    "mqtt-packet's length cache",
-    /\/node_modules\/mqtt-packet\/.*\.js$/,
-    (source) => source.replace(LENGTH_CACHING, ''),
-  ],
+  ["mqtt-packet's length cache", /\/node_modules\/mqtt-packet\/.*\.js$/, withoutLengthCache],
   ["yaml's traces", /\/node_modules\/yaml\/dist\/.*\.js$/, (source) => source.replace(YAML_TRACE_SWITCH, 'false')],
   ["modbus-serial's register list", /\/modbus-serial\/index\.js$/, (source) => source.replace(REGISTER_LISTING, '')],
   ["modbus-serial's writes", /\/modbus-serial\/index\.js$/, (source) => source.replace(OTHER_FUNCTIONS, '')],
