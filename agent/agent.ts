@@ -73,7 +73,8 @@ export async function startAgent(
     onEvent?.(event);
   };
   const lastEventSeq = (): number => journal.mark().seq;
-  const timekeeper = startTimekeeper({ clock, host, states, log, readings, append, lastEventSeq });
+  const lastEventPosition = (): number => journal.mark().position;
+  const timekeeper = startTimekeeper({ clock, host, states, log, readings, append, lastEventSeq, lastEventPosition });
   const dated = (draft: EventDraft): EventDraft =>
     timekeeper.isSynchronised() ? draft : { ...draft, clock: 'unsynchronised' };
   const appendDated = (draft: EventDraft): void => append(dated(draft));

@@ -4,7 +4,7 @@ import type { Position } from './trust.ts';
 /** A gateway with no battery makes one at each boot. */
 const MOST_KEPT = 500;
 
-/** What was added to the times of the readings between two events. */
+/** What was added to the times of the readings between two positions in the journal. */
 export type Correction = readonly [afterEvent: number, throughEvent: number, offset: Milliseconds];
 
 /** Lets a wall time that is kept outside the readings move as they do. */
@@ -16,14 +16,14 @@ export interface Dating {
 }
 
 export function noteCorrection(all: Correction[], start: Position, end: Position, offset: Milliseconds): Correction[] {
-  if (all.push([start.event ?? 0, end.event ?? 0, offset]) > MOST_KEPT) all.shift();
+  if (all.push([start.eventPosition ?? 0, end.eventPosition ?? 0, offset]) > MOST_KEPT) all.shift();
   return all;
 }
 
-export function datingBy(corrections: readonly Correction[], lastEventSeq: () => number): Dating {
+export function datingBy(corrections: readonly Correction[], lastEventPosition: () => number): Dating {
   return {
-    // Should that event be the first to notice a step, its number still lies after the step.
-    stamp: () => lastEventSeq() + 1,
+    // Should that event be the first to notice a step, its position still lies after the step.
+    stamp: () => lastEventPosition() + 1,
     offsetOf: (stamp) =>
       corrections.reduce(
         (sum, [after, through, offset]) => (stamp > after && stamp <= through ? sum + offset : sum),

@@ -31,6 +31,7 @@ export interface TimekeeperParts {
   readonly append: (draft: EventDraft) => void;
   /** Lets a correction name the events that it concerns by number. */
   readonly lastEventSeq?: () => number;
+  readonly lastEventPosition?: () => number;
   readonly host?: Host;
 }
 
@@ -50,7 +51,7 @@ interface Saved {
 
 /** Says whether the clock can be believed, and corrects the readings of this boot once it can. */
 export function startTimekeeper(parts: TimekeeperParts): Timekeeper {
-  const { clock, states, log, readings, append, lastEventSeq } = parts;
+  const { clock, states, log, readings, append, lastEventSeq, lastEventPosition } = parts;
   if (!clock.isSystem) return { isSynchronised: () => true, stop() {} };
   const host = parts.host ?? linuxHost();
   const saved = states.load(STATE_NAME) as Saved | undefined;
@@ -89,7 +90,12 @@ export function startTimekeeper(parts: TimekeeperParts): Timekeeper {
     const previous = boot.at(-1);
     const step = previous && !isSameTime(previous.bootTime, bootTime) ? bootTime - previous.bootTime : 0;
     if (step !== 0 || trust !== previous?.trust) {
-      const start = { uptime, frame: readings.lastSeq(), event: lastEventSeq?.() };
+      const start = {
+        uptime,
+        frame: readings.lastSeq(),
+        event: lastEventSeq?.(),
+        eventPosition: lastEventPosition?.(),
+      };
       if (boot.push({ start, bootTime, correction: 0, trust }) > MOST_STRETCHES) boot.shift();
       if (step !== 0) record(steppedEvent(step));
       if (isBelieved()) correctEarlier();
@@ -161,7 +167,7 @@ export function startTimekeeper(parts: TimekeeperParts): Timekeeper {
   let isStopped = false;
   ask(FIRST_PAUSE);
   return {
-    dating: lastEventSeq && datingBy(corrections, lastEventSeq),
+    dating: lastEventPosition && datingBy(corrections, lastEventPosition),
     isSynchronised() {
       if (!isStopped) noticeStep();
       return isBelieved();

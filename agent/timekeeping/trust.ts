@@ -17,6 +17,8 @@ export interface Position {
   readonly uptime: Milliseconds;
   readonly frame: number;
   readonly event?: number;
+  /** That event's position in the journal. Unlike its number, this does not start again with a new journal id. */
+  readonly eventPosition?: number;
 }
 
 /** A part of one boot in which the clock was not stepped and was trusted alike. */

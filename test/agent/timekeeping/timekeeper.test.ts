@@ -22,6 +22,7 @@ function gateway(isSlowToAnswer = false) {
   };
   const frames = [];
   const events = [];
+  let origin = 0;
   let [error, bootedAt, verdict, keeper] = [0, TRUE_START, 'unknown', undefined];
   const set = (newError, newVerdict = 'unknown') => {
     [error, verdict] = [newError, newVerdict];
@@ -38,6 +39,9 @@ function gateway(isSlowToAnswer = false) {
       bootedAt = ticking.steady();
       set(newError, newVerdict);
     },
+    renewJournal() {
+      origin = events.length;
+    },
     kill() {
       keeper = undefined;
     },
@@ -47,7 +51,8 @@ function gateway(isSlowToAnswer = false) {
         states,
         log: quietLog,
         append: (event) => events.push(event),
-        lastEventSeq: () => events.length,
+        lastEventSeq: () => events.length - origin,
+        lastEventPosition: () => events.length,
         readings: {
           lastSeq: () => frames.length,
           correct(after, through, offset) {
@@ -91,6 +96,19 @@ test.each([IN_1970, -HOUR, 400 * DAY])(
     ]);
   },
 );
+
+test('an old correction does not move an episode under a new journal id', async () => {
+  const site = gateway();
+  site.set(IN_1970, 'unsynchronised');
+  await site.read();
+  site.events.push({ type: 'agent.started' });
+  site.set(0, 'synchronised');
+  await site.read();
+  site.renewJournal();
+  const from = site.now();
+  site.stretches().noteEpisode('health', { alarm: 'a', from, to: from + HOUR });
+  expect(site.stretches().of({ name: 'health' }).excluded).toEqual([{ from, to: from + HOUR }]);
+});
 
 describe.each([false, true])('with a system that is slow to answer: %s', (isSlow) => {
   test.each([
