@@ -2,14 +2,13 @@
 // A folder is filled once, and kept for later runs.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
 import { DAY, HOUR, SECOND } from '../../foundation/duration.ts';
 import { databaseOf, fill, repeat, START, signal } from './filled-store.ts';
+import { pageOf, writeIdleConfig } from './idle-gateway.ts';
 
 const DAYS = 90;
 const RUNS = 5;
@@ -18,18 +17,7 @@ const SPIKE = 987;
 
 const [executable = 'dist/picket', kept] = process.argv.slice(2);
 const folder = kept ?? mkdtempSync(join(tmpdir(), 'picket-bench-'));
-const config = join(folder, 'picket.yaml');
-// An agent needs a device. This one never answers.
-const silent = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
-await once(silent.unref(), 'listening');
-mkdirSync(folder, { recursive: true });
-writeFileSync(
-  config,
-  `gateway: { id: bench }
-web: { listen: '127.0.0.1:0' }
-buses: { plc: { type: modbus-tcp, host: 127.0.0.1, port: ${(silent.address() as AddressInfo).port} } }
-devices: { absent: { bus: plc, every: 1h, points: { x: { table: coil, address: 0 } } } }`,
-);
+const config = await writeIdleConfig(folder);
 const valueAt = (time: number, point: number): number =>
   Math.floor((time - START) / SECOND) === (7 * HOUR) / SECOND
     ? SPIKE
@@ -42,12 +30,7 @@ if (!existsSync(databaseOf(config))) {
 const browser = await chromium.launch({ executablePath: '/usr/bin/chromium' });
 const agent = spawn(resolve(executable), ['run', '-c', config]);
 try {
-  let url: string | undefined;
-  for await (const line of createInterface(agent.stderr)) {
-    url = /http:\/\/[\d.:]+/.exec(line)?.[0];
-    if (url) break;
-  }
-  if (!url) throw new Error('The agent served no page.');
+  const url = await pageOf(agent);
   const [from, to] = [START, START + DAYS * DAY].map((time) => new Date(time).toISOString());
   for (const count of [1, 4, 12]) {
     const points = Array.from({ length: count }, (_, at) => `d${at % 10}.p${at}`);

@@ -3,33 +3,20 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { loadGateway } from '../../agent/config/gateway.ts';
 import { openStore } from '../../agent/store/store.ts';
 import { DAY, MINUTE } from '../../foundation/duration.ts';
 import { databaseOf, fill, log, repeat, START, signal } from './filled-store.ts';
+import { pageOf, writeIdleConfig } from './idle-gateway.ts';
 
 const [executable = 'dist/picket', kept] = process.argv.slice(2);
 const [DAYS, EPISODES, REPEATS] = [90, 60_000, 5];
 const iso = (time: number): string => new Date(time).toISOString();
 const folder = kept ?? mkdtempSync(join(tmpdir(), 'picket-bench-'));
-const config = join(folder, 'picket.yaml');
-// An agent needs a device. This one never answers, so the store stays as it was filled.
-const silent = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
-await once(silent.unref(), 'listening');
-mkdirSync(folder, { recursive: true });
-writeFileSync(
-  config,
-  `gateway: { id: bench, dataDir: data, maxSize: 20GB }
-web: { listen: '127.0.0.1:0' }
-buses: { plc: { type: modbus-tcp, host: 127.0.0.1, port: ${(silent.address() as AddressInfo).port} } }
-devices: { absent: { bus: plc, every: 1h, points: { x: { table: coil, address: 0 } } } }
-`,
-);
+const config = await writeIdleConfig(folder);
 if (!existsSync(databaseOf(config))) {
   await fill(config, DAY, (time, point) => Math.round(signal(time, point, 0.002) * 10) / 10, 0.1);
   repeat(config, DAYS);
@@ -46,16 +33,7 @@ for (let episode = Math.floor(store.journal.seq / 2); episode < EPISODES; episod
 await store.close();
 
 const agent = spawn(executable, ['run', '-c', config]);
-const url = await new Promise<string>((resolve, reject) => {
-  for (const input of [agent.stdout, agent.stderr]) {
-    createInterface({ input }).on('line', (line) => {
-      const [address] = /http:\/\/[\d.:]+\d/.exec(line) ?? [];
-      if (address) resolve(address);
-      else console.error(line);
-    });
-  }
-  agent.on('exit', () => reject(new Error('The agent has ended.')));
-});
+const url = await pageOf(agent);
 
 async function time(title: string, path: string, repeats = REPEATS): Promise<string> {
   const lengths: number[] = [];
