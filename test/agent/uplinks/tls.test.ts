@@ -52,7 +52,8 @@ test.each([ALL, 'ca: ca.cer, cert: both.pem', `${ALL}, protocol: 3.1.1`, `${ALL}
     const relay = await startRelay(port);
     const { journal, uplink } = await start(`mqtts://localhost:${relay.port}`, keys);
     await until(() => journal.cursor === 1);
-    expect(uplink.health().usage.today).toBe(relay.bytes);
+    // Packets follow the event, and the meter counts each only when the broker has answered it.
+    await expect.poll(() => relay.bytes - uplink.health().usage.today, { timeout: 25_000 }).toBe(0);
   },
 );
 
