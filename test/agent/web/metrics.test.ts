@@ -6,6 +6,7 @@ import type { Status } from '../../../agent/status/status.ts';
 import { healthz } from '../../../agent/web/healthz.ts';
 import { metrics } from '../../../agent/web/metrics.ts';
 import { scratchFolder } from '../../rigs/picket.ts';
+import { hasProgram } from '../../rigs/programs.ts';
 
 const time = '2027-01-04T06:00:00.000Z';
 const counts = { polls: 9, failed: 1, skipped: 0, timeouts: 1, damaged: 2, exceptions: 0, late: 0 };
@@ -35,7 +36,6 @@ const status: Status = {
   store: { bytes: 4096 },
 };
 const { body } = metrics(status) as { body: string };
-const hasPromtool = !spawnSync('promtool', ['--version']).error;
 const doc = readFileSync(new URL('../../../docs/metrics.md', import.meta.url), 'utf8');
 
 test('labels are escaped, times are in seconds, and what is missing is absent', () => {
@@ -63,7 +63,7 @@ test('every metric is documented', () => {
   expect(names.map(([, name]) => name).filter((name) => !doc.includes(`${name}\``))).toEqual([]);
 });
 
-test.skipIf(!hasPromtool)('promtool accepts the metrics, and the documented config and rules', () => {
+test.skipIf(!hasProgram('promtool'))('promtool accepts the metrics, and the documented config and rules', () => {
   const check = (args: string[], input = '') => spawnSync('promtool', ['check', ...args], { input, encoding: 'utf8' });
   expect(check(['metrics'], body)).toMatchObject({ status: 0, stderr: '' });
   const folder = scratchFolder();
