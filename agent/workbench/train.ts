@@ -40,11 +40,12 @@ export async function trainOnFiles(paths: readonly string[], options: TrainOptio
   if (options.falseAlarms !== undefined) settings.falseAlarmsPerMonth = falseAlarmsOf(options.falseAlarms, settings);
   await loadCurve(settings);
   // A mistyped setting is reported before a long read.
-  parseSettings(kind, settings);
+  const parsed = parseSettings(kind, settings);
   checkOutput('--out', options.out, paths);
 
+  const choose = (columns: readonly string[]) => (kind.learns ? kind.columnsRead?.(columns, parsed) : undefined);
   const runs: TrainingRun[] = [];
-  for (const path of paths) runs.push(await readRun(path, runs[0]?.table.columns, options));
+  for (const path of paths) runs.push(await readRun(path, runs[0]?.table.columns, { ...options, choose }));
   const { model, notes } = train(runs, { kind, settings, gate: options.when, onProgress: progressOf('Training') });
   printNotes(notes);
   await writeWhole(options.out, encodeModel(model));
@@ -72,11 +73,17 @@ function withUnit(name: string, columns: readonly string[]): string {
   return alike.length === 1 ? alike[0] : name;
 }
 
+interface RunOptions extends Omit<TrainOptions, 'out'> {
+  readonly mayLackLabel?: boolean;
+  /** Picks the inputs from the file's columns where none are named. By default all are inputs. */
+  readonly choose?: (columns: readonly string[]) => readonly string[] | undefined;
+}
+
 /** The first file settles the model's `inputs`; later files must have them too, in any order. */
 export async function readRun(
   path: string,
   inputs: readonly string[] | undefined,
-  options: Omit<TrainOptions, 'out'> & { readonly mayLackLabel?: boolean },
+  options: RunOptions,
 ): Promise<TrainingRun> {
   const { when } = options;
   const file = await openDataFile(path, { ...readOptionsOf(options), onProgress: progressOf(`Reading ${path}`) });
@@ -94,13 +101,15 @@ export async function readRun(
     columns,
     flags: [label, when].filter((name) => name !== undefined),
   });
-  const labelLike = columns ? [] : table.columns.filter((name) => LABEL_NAME.test(name));
+  const kept = (columns ? undefined : options.choose?.(table.columns)) ?? table.columns;
+  const values = table.values.filter((_, column) => kept.includes(table.columns[column]));
+  const labelLike = columns ? [] : kept.filter((name) => LABEL_NAME.test(name));
   const hints = labelLike.map(
     (name) => `Column "${name}" is used as an input. If it marks faults, give it as --label.`,
   );
   printNotes([...notes, ...hints], path);
   return {
-    table: { ...table, columns: inputs ?? table.columns },
+    table: { ...table, columns: inputs ?? kept, values },
     // An empty label is NaN, which is not abnormal: people mark only the faults.
     abnormal: label === undefined ? undefined : Uint8Array.from(flags[0], (value) => (value ? 1 : 0)),
     gate: when === undefined ? undefined : flags.at(-1),

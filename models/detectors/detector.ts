@@ -101,6 +101,8 @@ export interface LearningKind<Settings = unknown, Parameters = unknown, State = 
   readonly clearsAfter?: number;
   /** Whether these settings cannot do without labels, which a gateway does not have. */
   needsLabels?(settings: Settings): boolean;
+  /** For a kind that finds its inputs by their names: those of these columns that it reads. */
+  columnsRead?(columns: readonly string[], settings: Settings): string[];
   /** The fewest rows that `fit` can use. */
   leastRows(settings: Settings, interval: Milliseconds): number;
   fit(rows: readonly Row[], settings: Settings, context: FitContext): Parameters;

@@ -175,3 +175,17 @@ test("a column in another unit is refused, unless it has the model's own name", 
   expect(await run('detect ft.csv --model well.model')).toMatchObject({ code: 2, stderr });
   expect(await run('detect same.csv --model well.model')).toMatchObject({ code: 0, stderr });
 });
+
+test('icing takes only the columns that it reads, unless --columns names more', async () => {
+  const turbine = (level: number) => [4 * level, 500 * level, -5];
+  // The oil is read once a day, which would otherwise be the model's interval.
+  const wide = csv('oil,wind,power,temperature', 300, (level, row) => [row % 96 ? '' : row, ...turbine(level)]);
+  const { run } = desk({ 'wide.csv': wide, 'narrow.csv': csv('wind,power,temperature', 300, turbine) });
+  const icing = '--kind icing --set curve=[[3,0],[6,750],[9,1125],[12,1500]] --out ice.model';
+  expect((await run(`train wide.csv narrow.csv ${icing}`)).stdout).toContain(
+    'icing on wind, power, temperature, from 600 rows at one every 15 min',
+  );
+  expect(await run('detect narrow.csv --model ice.model')).toMatchObject({ code: 0 });
+  const named = await run(`train wide.csv --columns wind,power,temperature,oil ${icing}`);
+  expect(named.stdout).toContain('icing on wind, power, temperature, oil');
+});

@@ -1,6 +1,7 @@
 import type { LearningKind } from '../detector.ts';
 import { fitIcing } from './fit.ts';
 import { type IcingModel, parametersSchema } from './parameters.ts';
+import { findRoles } from './roles.ts';
 import { IcingScorer, type IcingState } from './scorer.ts';
 import { type Settings, settings } from './settings.ts';
 import { summary } from './wording.ts';
@@ -16,6 +17,10 @@ export const icing: LearningKind<Settings, IcingModel, IcingState> = {
   ownThreshold: ({ band }) => band,
   // The scorer has already waited 30 minutes.
   clearsAfter: 1,
+  columnsRead(columns, chosen) {
+    const read = Object.values(findRoles(columns, chosen));
+    return columns.filter((_, column) => read.includes(column));
+  },
   // What matters is warm production, not length, and `fit` says so itself.
   leastRows: () => 1,
   fit: fitIcing,
