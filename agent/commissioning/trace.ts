@@ -1,6 +1,4 @@
-import type { BusOptions } from '../polling/driver.ts';
-
-export type Trace = NonNullable<BusOptions['trace']>;
+import type { Trace } from '../../drivers/ports/traced.ts';
 
 /** Prints bytes to stderr, with the time since the first, and as text too where they are text. */
 export function printingTrace(bus = ''): Trace {

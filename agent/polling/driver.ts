@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Instrument, PointInfo } from '../../drivers/frame.ts';
+import type { Trace } from '../../drivers/ports/traced.ts';
 import type { Milliseconds } from '../../foundation/duration.ts';
 import type { Path } from '../config/source.ts';
 
@@ -24,7 +25,7 @@ export type DeviceOf<Keys, Point> = Keys & {
 
 export interface BusOptions {
   /** Sees every byte, for `read --trace`. */
-  readonly trace?: (direction: 'sent' | 'received', bytes: Uint8Array) => void;
+  readonly trace?: Trace;
 }
 
 /** What polling will ask of a bus. */

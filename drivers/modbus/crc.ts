@@ -9,8 +9,8 @@ const REMAINDERS = Uint16Array.from({ length: 256 }, (_, byte) => {
 });
 
 /** CRC-16/MODBUS. It goes on the wire low byte first, and the CRC of a whole sound frame is 0. */
-export function crc16(bytes: Uint8Array): number {
-  let crc = 0xffff;
+export function crc16(bytes: Uint8Array, seed = 0xffff): number {
+  let crc = seed;
   for (let index = 0; index < bytes.length; index++) crc = (crc >>> 8) ^ REMAINDERS[(crc ^ bytes[index]) & 0xff];
   return crc;
 }

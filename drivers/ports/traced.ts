@@ -1,7 +1,9 @@
 import type { Connect } from './port.ts';
 
+export type Trace = (direction: 'sent' | 'received', bytes: Uint8Array) => void;
+
 /** Shows every byte of each connection to `trace`. */
-export function traced(connect: Connect, trace: (direction: 'sent' | 'received', bytes: Uint8Array) => void): Connect {
+export function traced(connect: Connect, trace: Trace): Connect {
   return async (listener, signal) => {
     const onBytes = (bytes: Buffer): void => {
       trace('received', bytes);

@@ -94,6 +94,7 @@ export class Questioner {
     line.write(request);
     await line.wait(timeout, hearsAll ? undefined : inbox.isFull);
     line.listeners.delete(listener);
+    parser.end?.();
 
     const { hasRepeat } = inbox;
     if (hasRepeat || !inbox.isFull()) {

@@ -49,6 +49,7 @@ function frameFinder(layout: BinaryLayout, decode: (frame: Buffer) => Reading, s
   let { isAligned, echo } = from;
   let pending: Buffer = Buffer.alloc(0);
   let lastTime = 0;
+  let heard = 0;
 
   function isFrame(at: number): boolean {
     if (at < 0 || start.some((byte, index) => pending[at + index] !== byte)) return false;
@@ -70,6 +71,7 @@ function frameFinder(layout: BinaryLayout, decode: (frame: Buffer) => Reading, s
         pending = Buffer.alloc(0);
       }
       lastTime = time;
+      heard += bytes.length;
       pending = Buffer.concat([pending, bytes]);
       if (echo && pending.subarray(0, echo.length).equals(echo.subarray(0, pending.length))) {
         if (pending.length < echo.length) return;
@@ -90,6 +92,12 @@ function frameFinder(layout: BinaryLayout, decode: (frame: Buffer) => Reading, s
       }
       pending = pending.subarray(at);
       if (!isAligned) sink.onDamage('the bytes make no frame with the right start and checksum');
+    },
+    // What was dropped as an echo may have been the start of the answer. Only a checksum can show that.
+    end() {
+      if (!from.echo || width === 0 || !isAligned || heard !== length || pending.length === 0) return;
+      pending = Buffer.concat([from.echo, pending]);
+      if (pending.length === length && isFrame(0)) sink.onMessage(decode(pending));
     },
   };
 }

@@ -11,6 +11,8 @@ export interface Sink {
 /** Finds one device's messages in a stream of bytes, in bounded memory. */
 export interface Parser {
   push(bytes: Buffer, time: Milliseconds): void;
+  /** No more of the answer will come. */
+  end?(): void;
 }
 
 export interface Start {

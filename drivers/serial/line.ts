@@ -1,7 +1,6 @@
 import type { Milliseconds } from '../../foundation/duration.ts';
 import { type Connect, Port, type PortListener } from '../ports/port.ts';
-
-export type Trace = (direction: 'sent' | 'received', bytes: Uint8Array) => void;
+import { type Trace, traced } from '../ports/traced.ts';
 
 /** Loading the serial library and opening a tty can outlast a short timeout. */
 const OPENING_PATIENCE: Milliseconds = 3000;
@@ -12,14 +11,11 @@ export class SerialLine {
   /** When bytes last came, on the clock of `performance.now()`. */
   lastHeard = Number.NEGATIVE_INFINITY;
   readonly #port: Port;
-  readonly #trace: Trace | undefined;
   readonly #waiters = new Set<(isLost: boolean) => void>();
 
   constructor(connect: Connect, trace?: Trace) {
-    this.#trace = trace;
-    this.#port = new Port(connect, {
+    this.#port = new Port(trace ? traced(connect, trace) : connect, {
       onBytes: (bytes) => {
-        trace?.('received', bytes);
         this.lastHeard = performance.now();
         for (const listener of this.listeners) listener.onBytes(bytes);
         for (const wake of this.#waiters) wake(false);
@@ -45,7 +41,6 @@ export class SerialLine {
   }
 
   write(bytes: Uint8Array): void {
-    this.#trace?.('sent', bytes);
     this.#port.write(bytes);
   }
 

@@ -25,13 +25,17 @@ export interface TextLayout {
   readonly expect?: Conditions;
 }
 
+export function highestField({ expect }: TextLayout, points: readonly FieldPoint[]): number {
+  const conditions = [expect, ...points.flatMap((point) => [point.where, point.expect])];
+  const used = [...points.map(({ field }) => field), ...conditions.flatMap((each) => Object.keys(each ?? {}))];
+  return Math.max(...used.map(Number));
+}
+
 export function textFormat(layout: TextLayout, points: readonly FieldPoint[]): Format {
   const { start = '', end = '', checksum = 'none', checksumFrom = start.length, delimiter = ',' } = layout;
   const pattern = layout.pattern === undefined ? undefined : linearPattern(layout.pattern);
   const digits = 2 * CHECKSUM_WIDTH[checksum];
-  const conditions = [layout.expect, ...points.flatMap(({ where, expect }) => [where, expect])];
-  const used = [...points.map(({ field }) => field), ...conditions.flatMap((each) => Object.keys(each ?? {}))];
-  const count = layout.fields ?? Math.max(...used.map(Number));
+  const count = layout.fields ?? highestField(layout, points);
   /** Nothing but its numbers tells such a line from a banner. */
   const isBare = !pattern && !start && digits === 0;
 
@@ -39,8 +43,11 @@ export function textFormat(layout: TextLayout, points: readonly FieldPoint[]): F
     if (pattern) return pattern.exec(body.trim())?.groups ?? `the line ${quote(body)} does not match the pattern`;
     const texts = delimiter === ' ' ? body.trim().split(/\s+/) : body.split(delimiter);
     if (texts.length > count && texts.at(-1)?.trim() === '') texts.pop();
-    const mayBeLonger = digits > 0 && layout.fields === undefined;
-    if (texts.length === count || (mayBeLonger && texts.length > count)) return numberedFields(texts);
+    const fields = numberedFields(texts);
+    if (texts.length === count) return fields;
+    // A checksum proves a line whole, so it needs only the fields of the points that it carries.
+    const carried = points.filter(({ where }) => meets(fields, where));
+    if (digits > 0 && layout.fields === undefined && texts.length >= highestField(layout, carried)) return fields;
     return `the line ${quote(body)} has ${texts.length} fields, not ${count}; if it is sound, set "fields"`;
   }
 

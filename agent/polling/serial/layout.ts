@@ -8,7 +8,7 @@ import type { Conditions, FieldPoint } from '../../../drivers/serial/fields.ts';
 import type { Format } from '../../../drivers/serial/format.ts';
 import { type NmeaPoint, nmeaFormat, unitField } from '../../../drivers/serial/nmea.ts';
 import { groupNames } from '../../../drivers/serial/pattern.ts';
-import { textFormat } from '../../../drivers/serial/text.ts';
+import { highestField, textFormat } from '../../../drivers/serial/text.ts';
 import type { Milliseconds } from '../../../foundation/duration.ts';
 import { messageOf } from '../../../foundation/errors.ts';
 import { suggest } from '../../../foundation/suggestion.ts';
@@ -37,8 +37,9 @@ function unescaped(text: string | undefined): string | undefined {
 }
 
 function hexBytes(text = ''): Buffer | undefined {
-  const digits = text.replace(/0x|[\s,]/gi, '');
-  return /^([\da-f]{2})+$/i.test(digits) ? Buffer.from(digits, 'hex') : undefined;
+  const numbers = text.split(/0x|[\s,]/i).flatMap((digits) => (digits ? digits.padStart(2, '0') : []));
+  const isSound = numbers.length > 0 && numbers.every((digits) => /^([\da-f]{2})+$/i.test(digits));
+  return isSound ? Buffer.from(numbers.join(''), 'hex') : undefined;
 }
 
 export function requestOf({ format, request }: Device): Buffer | undefined {
@@ -119,7 +120,10 @@ function textOf(device: Device, reject: Reject): Format | undefined {
   const [start, end, delimiter] = [device.start, device.end, device.delimiter].map(unescaped);
   if (/[\r\n]/.test(`${start}${end}${delimiter}`))
     reject([], 'has CR or LF in "start", "end" or "delimiter". Leave it out: either ends a line.');
-  return textFormat({ ...device, start, end, delimiter }, device.points.map(fieldPoint));
+  const points = device.points.map(fieldPoint);
+  const highest = highestField(device, points);
+  if (device.fields && device.fields < highest) reject('fields', `uses field ${highest}, so "fields" is too low.`);
+  return textFormat({ ...device, start, end, delimiter }, points);
 }
 
 function nmeaOf(device: Device, reject: Reject): Format {
@@ -175,9 +179,11 @@ function binaryOf(device: Device, bus: SerialBus, reject: Reject): Format | unde
       rejectPoint('byte', `runs past the data, which ends at byte ${dataEnd - 1}.`);
     if (isNarrow && order) rejectPoint('order', 'is one byte, so "order" does not apply. Remove it.');
     if (isNarrow && (bit ?? 0) > 7) rejectPoint('bit', 'is one byte, whose bits are 0 to 7.');
-    // A manual's 0x80 is -128 in an int8.
-    const signed = (raw: number | string): number =>
-      Number(raw) > 127 && Number(raw) < 256 ? Number(raw) - 256 : Number(raw);
+    // A manual's 0x80 is -128 in an int8, and its -1 is 255 in a uint8.
+    const widened = (raw: number): number => {
+      if (type === 'int8') return raw > 127 && raw < 256 ? raw - 256 : raw;
+      return raw < 0 && raw >= -128 ? raw + 256 : raw;
+    };
     const keys = modbusPointSchema.parse({
       table: 'holding',
       address: 0,
@@ -187,7 +193,7 @@ function binaryOf(device: Device, bus: SerialBus, reject: Reject): Format | unde
       invert,
       scale,
       offset,
-      invalid: type === 'int8' ? invalid?.map(signed) : invalid,
+      invalid: isNarrow ? invalid?.map(Number).map(widened) : invalid,
     });
     return [{ byte, narrow: isNarrow ? type : undefined, register: buildPoint({ ...keys, name }, rejectPoint) }];
   });

@@ -29,6 +29,7 @@ export function sdi12Instrument(recorder: Recorder, device: Sdi12Device): Instru
   recorder.sensorCount++;
   return {
     points,
+    release: () => void recorder.sensorCount--,
     async poll() {
       const resting = rest.reading;
       if (resting) return resting;

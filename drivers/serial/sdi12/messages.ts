@@ -1,17 +1,14 @@
 // The replies of SDI-12 version 1.4, section 4.4.
+import { crc16 } from '../../modbus/crc.ts';
 
 export interface Announcement {
   readonly seconds: number;
   readonly count: number;
 }
 
-/** Section 4.4.12: CRC-16 from zero with the reversed polynomial 0xA001, six bits to a character. */
+/** Section 4.4.12: the CRC-16 of Modbus but from zero, six bits to a character. */
 export function crcCharacters(text: string): string {
-  let crc = 0;
-  for (let index = 0; index < text.length; index++) {
-    crc ^= text.charCodeAt(index);
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xa001 : 0);
-  }
+  const crc = crc16(Buffer.from(text, 'latin1'), 0);
   return String.fromCharCode(0x40 | (crc >> 12), 0x40 | ((crc >> 6) & 0x3f), 0x40 | (crc & 0x3f));
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { formatOf } from '../../../agent/polling/serial/layout.ts';
+import { formatOf, requestOf } from '../../../agent/polling/serial/layout.ts';
 import { crcCharacters, parsePage } from '../../../drivers/serial/sdi12/messages.ts';
 import { loadBus, shown } from '../../rigs/serial-instrument.ts';
 
@@ -71,6 +71,23 @@ test('a cut-off line, a banner and an interrupted line give no value', () => {
   expect(read(`\n${'0'.repeat(5000)}`, '1,2\n3,40\n')).toEqual([[3, 4]]);
 });
 
+test('kinds of line that have a checksum may differ in length', () => {
+  const points = { temp: { field: 2, where: { 1: 'T' } }, wind: { field: 3, where: { 1: 'W' } } };
+  const read = reader({ start: '$', end: '*', checksum: 'xor8', points });
+  expect(read(nmea('T,12.5'), nmea('W,270,3'), nmea('W,270'), nmea('X'))).toEqual([
+    [12.5, 'timeout'],
+    ['timeout', 3],
+  ]);
+});
+
+test('each hex number of a request is a byte of its own', () => {
+  const sent = (request: string) => requestOf({ format: 'binary', request } as never)?.toString('hex');
+  expect(['0x1, 0x3, 0x0, 0xA', '01 03 00 0a', '0103000A', '0x010x030x000x0A'].map(sent)).toEqual(
+    Array(4).fill('0103000a'),
+  );
+  expect(sent('103 00A')).toBeUndefined();
+});
+
 test('a pattern that would backtrack for ever still finishes', () => {
   const read = reader({ pattern: '(?<n>(\\d+)+)x', points: { n: { field: 'n' } } });
   expect(read(`\n${'1'.repeat(1000)}\n12x\n`)).toEqual([[12]]);
@@ -90,11 +107,12 @@ test('binary fields take every width, order, bit and sentinel', () => {
   const points = {
     cold: { byte: 2, type: 'int8' },
     none: { byte: 3, type: 'int8', invalid: 0x80 },
+    lost: { byte: 3, type: 'uint8', invalid: -128 },
     flag: { byte: 3, type: 'uint8', bit: 7 },
     level: { byte: 4, type: 'uint16', order: 'DCBA', scale: 0.1 },
   };
   const read = reader({ format: 'binary', start: 'AA 55', length: 6, checksum: 'none', points });
-  expect(read('\xaa\x55\xfe\x80\xea\x00'.repeat(2))).toEqual([[-2, 'invalid', 1, 23.4]]);
+  expect(read('\xaa\x55\xfe\x80\xea\x00'.repeat(2))).toEqual([[-2, 'invalid', 'invalid', 1, 23.4]]);
 });
 
 test('SDI-12 pages agree with the examples of the specification', () => {
@@ -126,6 +144,7 @@ test.each([
   [{ pattern: '(?<a>\\d)\\1', points: { a: { field: 'a' } } }, 'Back-references'],
   [{ pattern: '(?<level>\\d)', points: { a: { field: 'levl' } } }, 'Did you mean "level"'],
   [{ format: 'nmea', points: { a: { sentence: 'mwv', field: 3 } } }, 'expect: { 4: M }'],
+  [{ fields: 2, points: { a: { field: 3 } } }, 'uses field 3'],
   [{ points: { a: { byte: 1 } } }, '"byte" does not apply'],
   [{ ...profile('dfrobot-a02yyuw'), points: { a: { byte: 2, type: 'uint16' } } }, 'runs past the data'],
 ])('a mistake in a description is explained: %j', (device, words) => {

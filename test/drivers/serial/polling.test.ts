@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { crcCharacters } from '../../../drivers/serial/sdi12/messages.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
 import { startPtyPair } from '../../rigs/pty.ts';
-import { instrumentEnd, loadBus, openDevices } from '../../rigs/serial-instrument.ts';
+import { instrumentEnd, loadBus, openDevices, shown } from '../../rigs/serial-instrument.ts';
 
 const one = { timeout: '300ms', points: { a: { field: 1 } } };
 const three = { timeout: '300ms', points: { a: { field: 1 }, b: { field: 2 }, c: { field: 3 } } };
@@ -48,6 +48,17 @@ test('a question is answered through an echo, and traced', async () => {
   );
   for (const poll of polls) expect(await firstValues(poll)).toEqual([4.5]);
   expect([...directions]).toEqual(['sent', 'received']);
+});
+
+test.each([
+  ['without', ''],
+  ['with', '\xff'],
+])('a binary answer that begins with its request is read %s an echo', async (_, echo) => {
+  const cable = await startPtyPair();
+  await instrumentEnd(cable.instrument, (_text, send) => send(`${echo}\xff\x07\xa1\xa7`));
+  const device = { profile: 'dfrobot-a02yyuw', request: 'FF', timeout: '300ms' };
+  const [poll] = openDevices({ type: 'serial', path: cable.gateway }, [device]);
+  expect(await firstValues(poll)).toEqual([1953]);
 });
 
 test("a late answer is never taken for a neighbour's", async () => {
@@ -138,6 +149,21 @@ test.each([
 ])('%s gives no SDI-12 value', async (_, reply, quality) => {
   const { polls } = await sdi12((command) => (command === '0MC!' ? '00001\r\n' : reply), [{ ...one, retries: 1 }]);
   expect(await polls[0]()).toEqual([quality]);
+});
+
+test('a silent SDI-12 sensor whose neighbour has left is asked at every poll', async () => {
+  const cable = await startPtyPair();
+  const sensors = [0, 1].map((address) => ({ ...one, address, timeout: '100ms', retries: 0 }));
+  const { bus, devices } = loadBus({ type: 'sdi12', path: cable.gateway }, sensors);
+  let sent = 0;
+  const open = bus.driver.open(bus, { trace: () => void sent++ });
+  onTestFinished(() => open.close());
+  const [staying, leaving] = devices.map((device) => open.attach(device));
+  leaving.release?.();
+  await until(async () => shown(await staying.poll())[0] === 'timeout');
+  const before = sent;
+  for (let poll = 0; poll < 3; poll++) await staying.poll();
+  expect(sent - before).toBe(3);
 });
 
 test('the plan names each SDI-12 measurement and its least time on the wire', () => {
