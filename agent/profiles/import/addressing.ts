@@ -18,6 +18,8 @@ interface ListedAddress {
   readonly number: number;
   /** What it would mean as a manual's number. */
   readonly manual?: Place;
+  /** As written, up to any point. */
+  readonly whole?: string;
   /** After a point, as in 40001.3. */
   readonly bit?: number;
 }
@@ -34,7 +36,7 @@ export function spellAddress(row: Row, column: Column): ListedAddress {
   if (marked || isHexColumn) return { number: Number(`0x${marked?.[1] ?? marked?.[2] ?? first.replaceAll(' ', '')}`) };
   const [, whole, bit] = /^(.*?)(?:[.,](\d\d?))?$/.exec(GROUPED.test(first) ? first.replace(/\D/, '') : first) ?? [];
   const number = /^\d+$/.test(whole) ? Number(whole) : Number.NaN;
-  return { number, manual: parseRegister(whole ?? ''), bit: bit === undefined ? undefined : Number(bit) };
+  return { number, whole, manual: parseRegister(whole ?? ''), bit: bit === undefined ? undefined : Number(bit) };
 }
 
 function addressesIn(rows: readonly Row[], column: Column): ListedAddress[] {
@@ -73,34 +75,32 @@ function askForBase(rows: readonly Row[], column: Column): FileProblem {
   return new FileProblem(`${doubt}. See the manual, and add ${choices.join(', or ')}.`, row.line);
 }
 
-/** An address column that is called "Offset" runs in step with the other one. */
+/** An address column that is called "Offset" runs in step with the other one, or only rises, as a count of bytes does. */
 function isValueOffset(rows: readonly Row[], offset: Column, address?: Column): boolean {
-  if (!address || agree(rows, address, offset, ({ manual }, wire) => manual?.address === wire && wire > 0))
-    return false;
-  const steps = rows
-    .map((row) => spellAddress(row, address))
-    .flatMap(({ number, manual }, at) => {
-      const step = (manual?.address ?? number) - spellAddress(rows[at], offset).number;
-      return manual || !Number.isNaN(number) ? step : [];
-    });
+  if (!address) return false;
+  if (offset.words === 'value offset') return true;
+  if (agree(rows, address, offset, ({ manual }, wire) => manual?.address === wire && wire > 0)) return false;
+  const listed = rows.filter((row) => addressesIn([row], address).length > 0);
+  const offsets = listed.map((row) => spellAddress(row, offset).number);
+  if (offsets.length > 2 && offsets.every((number, at) => number > (offsets[at - 1] ?? -1))) return false;
+  const steps = addressesIn(listed, address).map(({ number, manual }, at) => (manual?.address ?? number) - offsets[at]);
   return steps.length < 2 || steps.some((step) => step !== steps[0]);
 }
 
 export function findAddressing({ columns, rows }: RegisterList, options: ImportOptions): Addressing {
   const plain = columns.filter(({ role }) => role === 'address');
   const offset = columns.find(({ role }) => role === 'offset');
-  const valueOffset = offset && isValueOffset(rows, offset, plain[0]) ? offset : undefined;
-  let candidates = offset && !valueOffset ? [...plain, offset] : plain;
-  const othersOf = (column: Column): Column[] =>
-    plain.concat(offset && !valueOffset ? offset : []).filter((other) => other !== column);
-
   const wanted = options.addressColumn;
-  if (wanted !== undefined) {
-    candidates = columns.filter(({ header }) => header.toLowerCase() === wanted.trim().toLowerCase()).slice(0, 1);
+  const picked = columns.find(({ header }) => header.toLowerCase() === wanted?.trim().toLowerCase());
+  if (wanted !== undefined && !picked) {
     const headers = columns.map(({ header }) => header);
-    if (candidates.length === 0)
-      throw new FileProblem(`no column is called ${quoted(wanted)}. ${suggest(wanted, headers)}`);
+    throw new FileProblem(`no column is called ${quoted(wanted)}. ${suggest(wanted, headers)}`);
   }
+  const valueOffset = offset && offset !== picked && isValueOffset(rows, offset, plain[0]) ? offset : undefined;
+  const all = offset && !valueOffset ? [...plain, offset] : plain;
+  const candidates = picked ? [picked] : all;
+  const othersOf = (column: Column): Column[] => all.filter((other) => other !== column);
+
   const proofs = candidates.flatMap((column) => {
     const base = provenBase(rows, column, othersOf(column));
     return base === undefined ? [] : { column, base, valueOffset };

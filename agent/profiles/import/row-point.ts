@@ -17,8 +17,8 @@ export interface RowPoint {
   readonly assumption?: string;
 }
 
-/** As in "0.1 V". */
-const SCALED_UNIT = /^(0[.,]\d+|10+) ?([^\d/^.,].*)$/;
+/** As in "0.1 V" or "0.1 1/min". Where more digits follow at once, as in "10-100 %" or "10E3 Wh", the first are no step. */
+const SCALED_UNIT = /^(0[.,]0*[1-9]\d*|10+)(?: (?=1\/)|(?![\d/^.,])(?!(?:[^\p{L}%°]|e|to)*\p{N}) ?)(.+)$/iu;
 const MOST_UNIT_CHARACTERS = 40;
 
 export class RowReader {
@@ -26,6 +26,8 @@ export class RowReader {
   readonly #columns: Map<Role | undefined, Column[]>;
   readonly #addressing: ReturnType<typeof findAddressing>;
   readonly #scaleOf: (row: Row) => number;
+  /** The addresses that some row gives with a bit above 0, as in 40001.3. */
+  readonly #splitIntoBits = new Set<string | undefined>();
 
   constructor(list: RegisterList, options: ImportOptions) {
     // A column headed "Type" may hold the table.
@@ -37,6 +39,10 @@ export class RowReader {
     this.#options = options;
     this.#addressing = findAddressing(list, options);
     this.#scaleOf = scaleReader(list, options);
+    for (const row of list.rows) {
+      const { whole, bit } = spellAddress(row, this.#addressing.column);
+      if (bit) this.#splitIntoBits.add(whole);
+    }
   }
 
   /** The point, or why the row is left out. Throws a FileProblem where its meaning is unclear. */
@@ -88,10 +94,10 @@ export class RowReader {
     const problem = (text: string): FileProblem => new FileProblem(`${quoted(cellOf(row, column))} ${text}`, row.line);
     const listed = this.#table(row);
     if (base === 'manual') {
-      // A spreadsheet drops the zeros in front of coil 00001.
-      const isCoil =
-        number >= 1 && number < 10_000 && (listed === 'coil' || spellType(this.#cell(row, 'type')) === 'bit');
-      const place: Place | undefined = manual ?? (isCoil ? { table: 'coil', address: number - 1 } : undefined);
+      // A spreadsheet drops the zeros in front of coil 00001. Beside 4x0010, 0x0010 is not hexadecimal.
+      const coil = Number(/^0x(\d+)$/i.exec(cellOf(row, column))?.[1] ?? number);
+      const isCoil = coil >= 1 && coil < 10_000 && (listed === 'coil' || spellType(this.#cell(row, 'type')) === 'bit');
+      const place: Place | undefined = manual ?? (isCoil ? { table: 'coil', address: coil - 1 } : undefined);
       if (!place) throw problem('is not a number like 40001, 30001, 10001 or 00001. Mend it, or give another --base.');
       if (!listed || listed === place.table) return place;
       throw problem(`is in the ${place.table} table, but its row says ${listed}. Mend it, or give another --base.`);
@@ -108,9 +114,10 @@ export class RowReader {
 
   #bit(row: Row, isBitType: boolean): number | undefined {
     const cell = this.#cell(row, 'bit');
-    // A number column that was saved as 40001.0 names no bit.
-    const suffix = spellAddress(row, this.#addressing.column).bit;
-    const bit = cell ? spellDecimal(cell) : suffix || (isBitType ? suffix : undefined);
+    // A number column that was saved as 40001.0 names no bit, unless it stands beside 40001.1.
+    const { whole, bit: suffix } = spellAddress(row, this.#addressing.column);
+    const namesBit = isBitType || this.#splitIntoBits.has(whole);
+    const bit = cell ? spellDecimal(cell) : namesBit ? suffix : undefined;
     if (bit === undefined || (Number.isInteger(bit) && bit >= 0 && bit <= 15)) return bit;
     throw new FileProblem('the bit of this row is not a number from 0 to 15.', row.line);
   }

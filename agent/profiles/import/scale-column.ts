@@ -15,6 +15,11 @@ function useOf(rows: readonly Row[], column: Column, given?: Use): Use {
   if (/\bdivi/.test(column.words)) return 'divide';
   if (/\b(multipl|resolution)/.test(column.words)) return 'multiply';
   const factorOf = (row: Row): number => spellDecimal(cellOf(row, column).replace(TIMES, ''));
+  const power = rows.find((row) => Number.isInteger(factorOf(row)) && factorOf(row) < 0);
+  if (power) {
+    const doubt = `${quoted(cellOf(power, column))} under ${quoted(column.header)} may be a power of ten`;
+    throw new FileProblem(`${doubt}. If so, write it like 0.01; if not, add --scale multiply.`, power.line);
+  }
   const large = rows.find((row) => factorOf(row) > 1);
   if (!large || rows.some((row) => factorOf(row) > 0 && factorOf(row) < 1)) return 'multiply';
   const doubt = `${quoted(cellOf(large, column))} under ${quoted(column.header)} may multiply or divide the raw value`;

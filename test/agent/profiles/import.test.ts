@@ -36,6 +36,47 @@ test('bits, offsets and repeated names are kept apart', () => {
   });
 });
 
+test("a coil numbered 0x0010 among a manual's numbers is the tenth", () => {
+  const text = 'Name,Address,Type\nrun,0x0010,BOOL\nspeed,4x0010,INT';
+  expect(pointsOf(text, { base: '40001' }).run).toEqual({ register: '00010' });
+});
+
+test('an address that ends in .0 is bit 0 where other bits of its register are listed', () => {
+  expect(pointsOf('Name,Address\nrun,40001.0\ntrip,40001.1\nspeed,40002.0', { base: '40001' })).toEqual({
+    run: { register: '40001', bit: 0 },
+    trip: { register: '40001', bit: 1 },
+    speed: { register: '40002', type: 'uint16' },
+  });
+});
+
+test.each([
+  ['10-100 %'],
+  ['0.1 - 50 Hz'],
+  ['0.5 to 4 m'],
+  ['0.0 V'],
+  ['10E3 Wh'],
+  ['10³ m3'],
+  ['10 000 l'],
+  ['0.1 1/min', 0.1, '1/min'],
+  ['0.1 % (0-100)', 0.1, '% (0-100)'],
+  ['0,01°C', 0.01, '°C'],
+  ['100 m3/h', 100, 'm3/h'],
+])('the unit %s gives a scale only if it starts with a step', (cell, scale?, unit = cell) => {
+  expect(pointsOf(`Name;Address;Unit\na;4x0001;${cell}`).a).toEqual({ register: '40001', type: 'uint16', scale, unit });
+});
+
+test('an "Offset" that rises with the addresses is added to values only if its header says so', () => {
+  const list = (header: string) => `Name,Register,${header}\na,40001,0\nb,40003,4\nc,40005,8`;
+  expect(() => pointsOf(list('Offset'), { base: '40001' })).toThrow(/--address-column/);
+  expect(pointsOf(list('Offset'), { base: '40001', addressColumn: 'Register' }).c.offset).toBeUndefined();
+  expect(pointsOf(list('Value offset'), { base: '40001' }).c.offset).toBe(8);
+});
+
+test('a column that is picked for the addresses is not also added to the values', () => {
+  const options = { base: '0', table: 'input', addressColumn: 'Offset' };
+  expect(pointsOf('Name,Register,Offset\na,7,16', options).a).toEqual({ table: 'input', address: 16, type: 'uint16' });
+});
+
 test.each([
   ['Name,Address\na,100', {}, /:2: .*--base 0 if it is 100 .* --base 1 if it is 99/],
   ['Name,Address\na,40001', {}, /--base 40001/],
@@ -43,6 +84,7 @@ test.each([
   ['Name,Address,Table\na,100,3', { base: '0' }, /table "3" is unclear/],
   ['Name,Address,Register\na,100,101', { base: '0' }, /--address-column/],
   ['Name,Address,Gain\na,4x0001,10', {}, /--scale multiply or --scale divide/],
+  ['Name,Address,Scale factor\na,4x0001,-2', {}, /power of ten/],
   ['Name;Address;Divisor\na;4x0001;1.000', {}, /"1.000" is unclear/],
   ['Name,Address,Scale\na,4x0001,0,1', {}, /more cells than the header/],
   ['Name,Address,Type,Length\na,4x0001,int,2', {}, /does not fit int16/],
