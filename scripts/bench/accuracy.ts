@@ -2,7 +2,7 @@
 
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { bladeIcing } from './accuracy/blade-icing.ts';
 import { bridge } from './accuracy/bridge.ts';
@@ -16,7 +16,8 @@ import { pumpStation } from './accuracy/pump-station.ts';
 import { skab } from './accuracy/skab.ts';
 import { wetWell } from './accuracy/wet-well.ts';
 import { windTurbine } from './accuracy/wind-turbine.ts';
-import { buildExecutable, Workbench } from './accuracy/workbench.ts';
+import { Workbench } from './accuracy/workbench.ts';
+import { executableToMeasure, typedPath } from './executable.ts';
 
 const SETS: readonly AccuracySet[] = [
   skab,
@@ -39,8 +40,6 @@ const command = new Command('npm run bench:accuracy --')
   .option('--kinds <list>', "the detectors, separated by commas (default: each set's own)")
   .parse();
 const options = command.opts<{ data?: string; executable?: string; only?: string; kinds?: string }>();
-// npm runs scripts in the project's root, but paths are typed where the user stands.
-const typedPath = (...parts: string[]): string => resolve(process.env.INIT_CWD ?? '.', ...parts);
 const folderOf = (set: AccuracySet): string => typedPath(options.data ?? '', set.name);
 
 const wanted = SETS.filter(({ name }) => name === (options.only ?? name));
@@ -50,9 +49,9 @@ for (const { name } of wanted.filter((set) => !sets.includes(set))) {
 }
 if (sets.length === 0) process.exit(2);
 
+const executable = executableToMeasure(options.executable);
 const scratch = mkdtempSync(join(tmpdir(), 'picket-accuracy-'));
 try {
-  const executable = options.executable ? typedPath(options.executable) : await buildExecutable(scratch);
   const workbench = new Workbench(executable, scratch);
   for (const set of sets) {
     const started = performance.now();

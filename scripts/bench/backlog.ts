@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectAsync } from 'mqtt';
 import { stringify } from 'yaml';
@@ -11,9 +11,10 @@ import { openStore } from '../../agent/store/store.ts';
 import { formatBytes } from '../../foundation/byte-size.ts';
 import { DAY, formatDuration, SECOND } from '../../foundation/duration.ts';
 import { startMosquitto } from '../../test/rigs/mosquitto.ts';
+import { executableToMeasure } from './executable.ts';
 import { DEVICES, fill, log, POINTS, repeat, START, signal } from './filled-store.ts';
 
-const executable = resolve(process.argv[2] ?? 'dist/picket');
+const executable = executableToMeasure(process.argv[2]);
 const days = Number(process.argv[3] ?? 7);
 const seconds = (days * DAY) / SECOND;
 const SECONDS_PER_EVENT = 10;

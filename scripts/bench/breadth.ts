@@ -9,12 +9,13 @@ import { gatewayCases } from './breadth/gateway-cases.ts';
 import { HEADER, rowOf, STEP } from './breadth/growth.ts';
 import { Meter } from './breadth/meter.ts';
 import { officeCases } from './breadth/office-cases.ts';
+import { executableToMeasure } from './executable.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { only: { type: 'string', default: '' }, keep: { type: 'string' } },
 });
-const meter = new Meter(resolve(positionals[0] ?? 'dist/picket'));
+const meter = new Meter(executableToMeasure(positionals[0]));
 const cases = [fileCases, gatewayCases, officeCases]
   .flatMap((list) => list(meter))
   .filter(({ name, grows }) => new RegExp(values.only, 'i').test(`${name} by ${grows}`));

@@ -9,9 +9,10 @@ import { join } from 'node:path';
 import { formatBytes } from '../../foundation/byte-size.ts';
 import { DAY } from '../../foundation/duration.ts';
 import { startMosquitto } from '../../test/rigs/mosquitto.ts';
+import { executableToMeasure } from './executable.ts';
 import { fill, repeat, signal } from './filled-store.ts';
 
-const [executable = 'dist/picket'] = process.argv.slice(2);
+const executable = executableToMeasure(process.argv[2]);
 const ONE_DAY = '--from 2026-01-15 --to 2026-01-15';
 const CASES = {
   'A day of one point': `${ONE_DAY} --points d3.p7`,

@@ -1,5 +1,5 @@
 // Changes one threshold on real gateways that differ, some of them offline, and then pushes a bad release.
-// Usage: npm run bench:fleet-rollout -- EXECUTABLE [SITES]
+// Usage: npm run bench:fleet-rollout -- [EXECUTABLE] [SITES]
 import assert from 'node:assert/strict';
 import { type ChildProcess, spawn } from 'node:child_process';
 import { hash } from 'node:crypto';
@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -20,8 +20,9 @@ import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
 import { MINUTE, SECOND } from '../../foundation/duration.ts';
 import { seededRandom } from '../../foundation/random.ts';
 import { startMosquitto } from '../../test/rigs/mosquitto.ts';
+import { executableToMeasure } from './executable.ts';
 
-const executable = resolve(process.argv[2]);
+const executable = executableToMeasure(process.argv[2]);
 const ids = Array.from({ length: Number(process.argv[3] ?? 60) }, (_, index) => `ps-${index + 1}`);
 const offline = ids.filter((_, index) => index % 12 === 1);
 const folder = mkdtempSync(join(tmpdir(), 'picket-rollout-'));

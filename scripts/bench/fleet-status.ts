@@ -1,13 +1,13 @@
 // How long the built executable takes to list simulated sites. Usage: npm run bench:fleet-status -- [EXECUTABLE]
 import { execFile } from 'node:child_process';
-import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { connectAsync } from 'mqtt';
 import type { SiteReport } from '../../agent/remote/report.ts';
 import { HOUR } from '../../foundation/duration.ts';
 import { startMosquitto } from '../../test/rigs/mosquitto.ts';
+import { executableToMeasure } from './executable.ts';
 
-const executable = resolve(process.argv[2] ?? 'dist/picket');
+const executable = executableToMeasure(process.argv[2]);
 const RUNS = 5;
 
 /** One site in ten has an alarm. */

@@ -1,5 +1,5 @@
 // Kills a loaded agent at random moments, then compares what the broker's subscriber got with the journal.
-// Usage: npm run bench:kills -- EXECUTABLE [KILLS]
+// Usage: npm run bench:kills -- [EXECUTABLE] [KILLS]
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -12,6 +12,7 @@ import { responderOf } from '../../drivers/simulator/modbus/responder.ts';
 import { serveModbusTcp } from '../../drivers/simulator/modbus/tcp-server.ts';
 import { unitOf } from '../../drivers/simulator/modbus/unit.ts';
 import { startMosquitto } from '../../test/rigs/mosquitto.ts';
+import { executableToMeasure } from './executable.ts';
 
 const POINTS = 100;
 /** Long enough that some runs pass a timed commit. */
@@ -124,4 +125,5 @@ export async function killRepeatedly(executable: string, kills: number): Promise
   }
 }
 
-if (import.meta.main) console.log(await killRepeatedly(process.argv[2], Number(process.argv[3] ?? 200)));
+if (import.meta.main)
+  console.log(await killRepeatedly(executableToMeasure(process.argv[2]), Number(process.argv[3] ?? 200)));

@@ -1,13 +1,13 @@
 // Masks real stretches and compares `detect --repair` with a straight line. Usage: npm run bench:repair -- DATA_DIR [EXECUTABLE]
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { readDataFile } from '../../agent/datafiles/data-file.ts';
 import { formatDuration } from '../../foundation/duration.ts';
 import { seededRandom } from '../../foundation/random.ts';
+import { executableToMeasure, refuse, typedPath } from './executable.ts';
 
-const [data, executable = 'dist/picket'] = process.argv.slice(2);
 const SIGNALS = [
   ['pump-station/hsy-blominmaki.csv', 'L1'],
   ['pump-station/hsy-blominmaki.csv', 'F1'],
@@ -15,9 +15,12 @@ const SIGNALS = [
   ['logan-river/MainStreet2019.csv', 'stage_cor'],
 ];
 const MASKS = 20;
+const data = typedPath(process.argv[2] ?? '');
+const absent = SIGNALS.find(([file]) => !existsSync(join(data, file)));
+if (absent) refuse(`Give the folder that holds ${absent[0]}: npm run bench:repair -- FOLDER`);
+const executable = executableToMeasure(process.argv[3]);
 const folder = mkdtempSync(join(tmpdir(), 'picket-bench-'));
-const picket = (...args: string[]): unknown =>
-  execFileSync(resolve(executable), args, { cwd: folder, stdio: 'ignore' });
+const picket = (...args: string[]): unknown => execFileSync(executable, args, { cwd: folder, stdio: 'ignore' });
 
 console.log('| Signal | Masked | Repair, RMS error | Straight line | Ratio |\n|---|---|---|---|---|');
 for (const [file, column] of SIGNALS) {

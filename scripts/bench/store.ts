@@ -2,11 +2,12 @@
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { DAY, HOUR, SECOND } from '../../foundation/duration.ts';
+import { executableToMeasure } from './executable.ts';
 import { DEVICES, databaseOf, fill, POINTS, repeat, START, signal } from './filled-store.ts';
 
-const executable = resolve(process.argv[2] ?? 'dist/picket');
+const executable = executableToMeasure(process.argv[2]);
 const days = Number(process.argv[3] ?? 90);
 
 function timeExport(title: string, config: string, ...options: string[]): void {

@@ -4,9 +4,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { DAY, HOUR, SECOND } from '../../foundation/duration.ts';
+import { executableToMeasure } from './executable.ts';
 import { databaseOf, fill, repeat, START, signal } from './filled-store.ts';
 import { pageOf, writeIdleConfig } from './idle-gateway.ts';
 
@@ -15,7 +16,8 @@ const RUNS = 5;
 /** One reading of each day. */
 const SPIKE = 987;
 
-const [executable = 'dist/picket', kept] = process.argv.slice(2);
+const executable = executableToMeasure(process.argv[2]);
+const kept = process.argv.at(3);
 const folder = kept ?? mkdtempSync(join(tmpdir(), 'picket-bench-'));
 const config = await writeIdleConfig(folder);
 const valueAt = (time: number, point: number): number =>
@@ -28,7 +30,7 @@ if (!existsSync(databaseOf(config))) {
 }
 
 const browser = await chromium.launch({ executablePath: '/usr/bin/chromium' });
-const agent = spawn(resolve(executable), ['run', '-c', config]);
+const agent = spawn(executable, ['run', '-c', config]);
 try {
   const url = await pageOf(agent);
   const [from, to] = [START, START + DAYS * DAY].map((time) => new Date(time).toISOString());

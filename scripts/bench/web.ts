@@ -9,10 +9,12 @@ import { join } from 'node:path';
 import { loadGateway } from '../../agent/config/gateway.ts';
 import { openStore } from '../../agent/store/store.ts';
 import { DAY, MINUTE } from '../../foundation/duration.ts';
+import { executableToMeasure } from './executable.ts';
 import { databaseOf, fill, log, repeat, START, signal } from './filled-store.ts';
 import { pageOf, writeIdleConfig } from './idle-gateway.ts';
 
-const [executable = 'dist/picket', kept] = process.argv.slice(2);
+const executable = executableToMeasure(process.argv[2]);
+const kept = process.argv.at(3);
 const [DAYS, EPISODES, REPEATS] = [90, 60_000, 5];
 const iso = (time: number): string => new Date(time).toISOString();
 const folder = kept ?? mkdtempSync(join(tmpdir(), 'picket-bench-'));

@@ -3,13 +3,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { MINUTE } from '../../foundation/duration.ts';
+import { executableToMeasure } from './executable.ts';
 import { noisySite, serveNoise } from './noisy-site.ts';
 
-const executable = resolve(process.argv[2] ?? 'dist/picket');
+const executable = executableToMeasure(process.argv[2]);
 const minutes = Number(process.argv[3] ?? 60);
 const SITE = { devices: 10, points: 20, every: '1s' };
 

@@ -16,12 +16,6 @@ export interface WrittenFile {
 
 const execute = promisify(execFile);
 
-export async function buildExecutable(folder: string): Promise<string> {
-  const path = join(folder, 'picket');
-  await execute(process.execPath, [join(import.meta.dirname, '../../build/build.ts'), '--out', path]);
-  return path;
-}
-
 /** Runs the executable as a user does, two commands at a time. */
 export class Workbench {
   readonly #executable: string;

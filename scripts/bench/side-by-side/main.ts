@@ -1,10 +1,11 @@
 // `npm run bench`: the built executable beside its peers, as one table. docs/performance.md gives the method.
-import { execFileSync, fork } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, homedir, loadavg, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import { executableToMeasure } from '../executable.ts';
 import { type Findings, formatFindings, type Options } from './findings.ts';
 
 const PARTS = ['w1', 'w2', 'sites', 'latency', 'detectors', 'start'];
@@ -36,11 +37,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'picket-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
 
-const executable = resolve(given.executable ?? join(scratch, 'picket'));
-if (!given.executable) {
-  const build = join(import.meta.dirname, '../../build/build.ts');
-  execFileSync(process.execPath, [build, '--out', executable], { stdio: ['ignore', 'ignore', 'inherit'] });
-}
+const executable = executableToMeasure(given.executable);
 
 /** Each part has a process, so that one's work never holds up another's instruments. */
 async function measure(part: string): Promise<Findings> {
