@@ -57,9 +57,12 @@ function timeLabels(stamps: string[], step: number): string[] {
   });
 }
 
+/** Whole digits are never rounded away, or a meter's total would not be seen to move. */
+const rounded = (value: number): number => (Math.abs(value) >= 1e7 ? Math.round(value) : Number(value.toPrecision(7)));
+
 function valueLabel(value: number | null): string {
   if (value === null) return '';
-  return Math.abs(value) >= 1e7 ? value.toExponential(1) : String(Number(value.toPrecision(7)));
+  return Math.abs(value) >= 1e7 ? value.toExponential(1) : String(rounded(value));
 }
 
 /** For the logarithmic axis: zero and a few powers of ten, where uPlot would crowd in every digit. */
@@ -113,7 +116,7 @@ export function timeChart(holder: HTMLElement, plan: ChartPlan): TimeChart {
     (content.isStepped ? uPlot.paths.stepped?.({ align: 1 }) : uPlot.paths.linear?.())?.(...line) ?? null;
   const writeReadout = ({ cursor: { idx }, data: [times, values] }: uPlot): void => {
     const value = values[idx ?? -1];
-    const reading = value == null ? 'no reading' : `${valueLabel(value)} ${content.unit ?? ''}`.trim();
+    const reading = value == null ? 'no reading' : `${rounded(value)} ${content.unit ?? ''}`.trim();
     readout.textContent = value === undefined ? '' : `${formatTime(times[idx ?? 0], isLocal)}  ${reading}`;
   };
   const clearSelection = (): void => plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);

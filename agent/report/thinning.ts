@@ -13,13 +13,14 @@ export function longestPause(times: Float64Array, most = Infinity): number {
   return Math.max(GAP_RATIO * usual, pauses.at(-Math.ceil(most)) ?? 0);
 }
 
-/** Builds a trace from values in the order of their times. */
+/** Builds a trace from values in the order of their times. Whole digits are kept, however many. */
 export function traceWriter(digits = 8): { trace: Trace; add(time: number, value: number | null): void } {
   const trace: Trace = { steps: [], values: [] };
   let latest = 0;
   const add = (time: number, value: number | null): void => {
     trace.steps.push(time - latest);
-    trace.values.push(value === null ? null : Number(value.toPrecision(digits)));
+    const isLong = value !== null && Math.abs(value) >= 10 ** digits;
+    trace.values.push(value && (isLong ? Math.round(value) : Number(value.toPrecision(digits))));
     latest = time;
   };
   return { trace, add };

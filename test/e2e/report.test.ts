@@ -68,3 +68,13 @@ test('a file of one row and no alarm still gives a working page', async (context
   expect((await texts('aside'))[0]).toContain('None was raised');
   expect(page.problems).toEqual([]);
 });
+
+test("a meter's total is read out with every whole digit", async (context) => {
+  needPrograms(context, 'chromium');
+  const { page, texts } = await reportOf(`time,level,${NAME}\n2024-04-01T00:00:00Z,123456789,9\n`);
+  const readout = await until(async () => {
+    await page.page.locator('.u-over').nth(1).hover();
+    return (await texts('.readout'))[1];
+  });
+  expect(readout).toBe('2024-04-01 00:00:00  123456789');
+});

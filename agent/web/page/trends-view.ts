@@ -1,12 +1,11 @@
 import { type ComponentChild, h } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Span } from '../../charts/chart-data.ts';
-import type { Episode } from '../api.ts';
+import { alarmRow } from './alarm-list.ts';
 import { chartKey, spanControls, withinReach } from './chart-controls.ts';
 import { ChartFigure } from './chart-figure.ts';
 import { seriesQuery, useSeries } from './chart-series.ts';
-import { alarmLink, formatSpan, formatTime } from './format.ts';
-import { badge, card, muted, notice, priorityTone, type ViewProps } from './parts.ts';
+import { card, muted, notice, type ViewProps } from './parts.ts';
 import { MOST_CHARTS, PointPicker } from './trends-picker.ts';
 import { fixedRange, liveRange, type Range, RangePicker, rangeIn, spanOf, USUAL_RANGE } from './trends-range.ts';
 
@@ -14,8 +13,8 @@ const USUAL_CHARTS = 4;
 const MOST_ALARMS_LISTED = 20;
 
 /** The points that standing alarms name, and then the first measurement of each device. */
-function usualPoints({ points, alarms }: ViewProps['status']): string[] {
-  const words = new Set(alarms.flatMap(({ message }) => message.match(/[\w-]+\.[\w-]+/g) ?? []));
+export function usualPoints({ points, alarms }: ViewProps['status']): string[] {
+  const words = new Set(alarms.flatMap(({ message }) => message.match(/[\p{L}\p{N}_-]+\.[\p{L}\p{N}_-]+/gu) ?? []));
   const measured = points.filter(({ unit, value }) => unit && value !== null).map(({ point }) => point);
   const firsts = measured.filter((point, at) => point.split('.')[0] !== measured[at - 1]?.split('.')[0]);
   const all = points.map(({ point }) => point);
@@ -24,24 +23,6 @@ function usualPoints({ points, alarms }: ViewProps['status']): string[] {
     USUAL_CHARTS,
   );
 }
-
-const alarmRow = ({ alarm, monitor, priority, message, raised, cleared }: Episode): ComponentChild =>
-  h(
-    'li',
-    { key: alarm },
-    h(
-      'div',
-      { class: 'grow' },
-      h(
-        'div',
-        { class: 'buttons' },
-        h('a', { href: alarmLink(alarm) }, h('b', null, monitor)),
-        badge(priorityTone(priority), priority),
-      ),
-      h('p', null, message),
-      muted(`${formatTime(raised)}, ${cleared ? `for ${formatSpan(raised, cleared)}` : 'still standing'}`),
-    ),
-  );
 
 /** Any points over any range. The address holds both, so that Back undoes a zoom and a view can be sent to others. */
 export function TrendsView({ status, query }: ViewProps): ComponentChild {
@@ -129,7 +110,7 @@ export function TrendsView({ status, query }: ViewProps): ComponentChild {
           alarms
             .toSorted((one, other) => other.raised.localeCompare(one.raised))
             .slice(0, MOST_ALARMS_LISTED)
-            .map(alarmRow),
+            .map((alarm) => alarmRow(alarm, status.time)),
         ),
       ),
   );

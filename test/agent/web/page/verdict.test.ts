@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { formatBytes } from '../../../../agent/web/page/format.ts';
+import { usualPoints } from '../../../../agent/web/page/trends-view.ts';
 import { verdictOf } from '../../../../agent/web/page/verdict.ts';
 
 const point = (name, value) => ({ point: name, value });
@@ -37,4 +38,9 @@ test.each([
 
 test('sizes read as on the command line', () => {
   expect([999, 1500, 2.5e6, 4e9, 1e12].map(formatBytes)).toEqual(['999 bytes', '1.5 KB', '2.5 MB', '4 GB', '1 TB']);
+});
+
+test('trends open on the point that an alarm names, in any alphabet', () => {
+  const points = [point('plc.a', 1), point('brønd.füllstand', 5)];
+  expect(usualPoints({ points, alarms: [{ message: 'brønd.füllstand is 5 m.' }] })[0]).toBe('brønd.füllstand');
 });
