@@ -2,7 +2,7 @@ import { OperationError } from '../../../foundation/errors.ts';
 import type { Event } from '../../alarms/event.ts';
 import type { Office } from '../office/office.ts';
 import type { Site } from '../office/sites.ts';
-import { askEvents } from './pages.ts';
+import { askEvents, wholeRange } from './pages.ts';
 
 const FIRST_WINDOW = 25;
 const WIDEST_WINDOW = 400;
@@ -27,16 +27,11 @@ export async function pastEvents(office: Office, site: Site, { since, last }: Hi
   let isDone = false;
   for (let journal = site.journal; journal && !isDone && !visited.has(journal); ) {
     visited.add(journal);
-    const extent = await askEvents(office, gateway, journal, [Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER]);
+    const ask = askEvents.bind(null, office, gateway, journal);
+    const extent = await ask([Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER]);
     for (let to = extent.last ?? 0; to > 0 && !isDone; window = Math.min(2 * window, WIDEST_WINDOW)) {
       const first = Math.max(1, to + 1 - Math.min(window, last - events.length));
-      const found: Event[] = [];
-      for (let from = first; from <= to; ) {
-        const page = await askEvents(office, gateway, journal, [from, to]);
-        if (page.through < from) break;
-        found.push(...page.events);
-        from = page.through + 1;
-      }
+      const found = await wholeRange(ask, [first, to]);
       events = [...found, ...events];
       isDone = found.length === 0 || events.length >= last || found.some(isOld);
       to = first - 1;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Event } from '../../alarms/event.ts';
+import type { EventPage } from '../../remote/resend.ts';
 
 /** Beyond this many open gaps, the oldest is given up. */
 const MOST_GAPS = 100;
@@ -9,6 +10,10 @@ export const positionSchema = z.object({
   journal: z.string(),
   /** Every event up to here was passed on, is `missing`, or is lost for good. */
   seq,
+  /** Of the event at `seq`, if that was passed on. */
+  id: z.string().optional(),
+  /** The latest time, by a synchronised clock, of all up to `seq`. */
+  time: z.string().optional(),
   /** Rising ranges, ends included, that later events did not wait for. */
   missing: z.array(z.tuple([seq, seq])),
   /** Nothing was passed on yet. `seq` came from a status, which runs ahead of a draining backlog. */
@@ -56,13 +61,36 @@ export class JournalOrder {
     return to > seq ? [seq + 1, to] : undefined;
   }
 
-  accept(event: Event): void {
+  /** False if the event's number was passed already. */
+  accept(event: Event): boolean {
     const { position } = this;
     if (position.guessed) position.seq = Math.min(position.seq, event.seq - 1);
     if (event.seq > position.seq) {
       this.#held.set(event.seq, event);
       this.#flush();
     } else if (this.#strike([event.seq, event.seq]).length > 0) this.#listener.onEvent(event, true);
+    else return false;
+    return true;
+  }
+
+  /** Takes the gateway's answer for a range. One that `isOpenEnded` only sought the journal's end. */
+  fill(range: Range, { events, through, last }: EventPage, isOpenEnded: boolean): void {
+    const [from] = range;
+    if (last !== undefined && through < from && !isOpenEnded) throw new Error('The gateway has no such event.');
+    for (const event of events) {
+      this.giveUp([from, event.seq - 1]);
+      this.accept(event);
+    }
+    if (last !== undefined) this.giveUp([from, through]);
+    else if (!isOpenEnded) this.giveUp(range);
+    if (isOpenEnded && (last === undefined || through >= last || through < from)) this.position.unfinished = undefined;
+  }
+
+  /** The numbers after `seq` now stand for other events. */
+  rewind(seq: number): void {
+    this.#strike([seq + 1, Infinity]);
+    this.newest = 0;
+    Object.assign(this.position, { seq, id: undefined, unfinished: true });
   }
 
   /** Stops waiting: passes on what is held, and keeps the gaps as wanted. */
@@ -84,6 +112,7 @@ export class JournalOrder {
     while (position.seq < to && position.seq + 1 >= from) {
       const lost: Range = [position.seq + 1, Math.min(to + 1, ...this.#held.keys()) - 1];
       position.seq = lost[1];
+      position.id = undefined;
       position.guessed = undefined;
       this.#listener.onLost(lost);
       this.#flush();
@@ -94,6 +123,7 @@ export class JournalOrder {
     const { position } = this;
     for (let event = this.#held.get(position.seq + 1); event; event = this.#held.get(position.seq + 1)) {
       this.#held.delete(++position.seq);
+      position.id = event.id;
       position.guessed = undefined;
       this.#listener.onEvent(event, false);
     }

@@ -53,3 +53,17 @@ export async function askEvents(office: Office, gateway: string, journal: string
   const asked = page.events.filter((event) => event.journal === journal && event.seq >= from && event.seq <= through);
   return { ...page, through, events: asked.map((event) => ({ ...event, gateway })) };
 }
+
+/** Asks one journal of one gateway. */
+export type AskPage = (range: Range) => Promise<EventPage>;
+
+export async function wholeRange(ask: AskPage, [from, to]: Range): Promise<Event[]> {
+  const events: Event[] = [];
+  for (let next = from; next <= to; ) {
+    const page = await ask([next, to]);
+    if (page.through < next) break;
+    events.push(...page.events);
+    next = page.through + 1;
+  }
+  return events;
+}

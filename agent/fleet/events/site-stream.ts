@@ -3,7 +3,9 @@ import { messageOf } from '../../../foundation/errors.ts';
 import type { Event } from '../../alarms/event.ts';
 import type { EventPage } from '../../remote/resend.ts';
 import type { Site } from '../office/sites.ts';
+import { Doubt, predates } from './doubt.ts';
 import { JournalOrder, type Position, type Range } from './journal-order.ts';
+import type { AskPage } from './pages.ts';
 
 /** The longest that an event waits for earlier ones. */
 const HOLD: Milliseconds = 5 * SECOND;
@@ -36,6 +38,7 @@ export class SiteStream {
   readonly #orders: JournalOrder[];
   /** An event may come again under another journal id, after trouble with the gateway's disk. */
   readonly #ids = new Set<string>();
+  #doubt: Doubt | undefined;
   #site: Site | undefined;
   #heldSince: Milliseconds | undefined;
   #quietSince: Milliseconds;
@@ -55,13 +58,18 @@ export class SiteStream {
 
   hear(site: Site): void {
     const { journal, seq, online, backlog } = site;
-    if (online && !this.#site?.online) this.#retry();
+    const isBack = online && !this.#site?.online;
+    if (isBack) this.#retry();
     if (!this.#next()) this.#quietSince = this.#parts.now();
     this.#site = site;
     if (journal === undefined || seq === undefined) return;
     const delivered = Math.max(0, seq - (backlog?.events ?? 0));
     const start = this.#parts.isNew ? (delivered > NEW_SITE_EVENTS ? delivered : 0) : seq;
-    this.#order(journal, this.#orders.length === 0 ? start : undefined).newest = seq;
+    const order = this.#order(journal, this.#orders.length === 0 ? start : undefined);
+    const { position } = order;
+    order.newest = seq;
+    if (seq === position.seq && !site.problems?.includes('clock unsynchronised')) position.time ??= site.time;
+    if (isBack && seq < position.seq) this.#doubtOf(order);
   }
 
   accept(event: Event): void {
@@ -71,16 +79,18 @@ export class SiteStream {
     if (order.position.guessed && !this.#parts.isNew && this.#site && !this.#site.heartbeat)
       order.position.seq = event.seq - 1;
     const before = order.position.seq;
-    order.accept(event);
+    const isSuspect = !order.accept(event) && !this.#ids.has(event.id) && event.id !== order.position.id;
+    if (isSuspect && !predates(event, order.position)) this.#doubtOf(order).suspects.push(event);
     if (order.position.seq !== before) this.#quietSince = this.#parts.now();
-    if (order.held > MOST_HELD) order.release();
+    if (this.#held > MOST_HELD) this.release();
   }
 
   /** The office was away. A status may be minutes behind its journal, so the gateway is asked what came since. */
   resume(): void {
-    const current = this.#parts.positions.find(({ journal }) => journal === this.#site?.journal);
-    const position = current ?? this.#parts.positions.at(-1);
-    if (position) position.unfinished = true;
+    const current = this.#orders.find(({ position }) => position.journal === this.#site?.journal);
+    const order = current ?? this.#orders.at(-1);
+    if (order) order.position.unfinished = true;
+    if (order?.position.seq) this.#doubtOf(order);
     this.#retry();
   }
 
@@ -90,6 +100,7 @@ export class SiteStream {
   }
 
   release(): void {
+    this.#trustSuspects();
     for (const order of this.#orders) order.release();
   }
 
@@ -97,7 +108,7 @@ export class SiteStream {
   tick(mayAsk: boolean): void {
     const now = this.#parts.now();
     const next = this.#next();
-    const isHolding = this.#orders.some(({ held }) => held > 0);
+    const isHolding = this.#held > 0;
     this.#heldSince = isHolding ? (this.#heldSince ?? now) : undefined;
     if (!next) {
       this.#excuse = '';
@@ -115,7 +126,14 @@ export class SiteStream {
     this.#heldSince = undefined;
   }
 
+  get #held(): number {
+    return this.#orders.reduce((sum, { held }) => sum + held, this.#doubt?.suspects.length ?? 0);
+  }
+
   #next(): [JournalOrder, Range] | undefined {
+    const doubt = this.#doubt;
+    if (doubt && (doubt.suspects.length > 0 || !this.#obstacle()))
+      return [doubt.order, [doubt.place.seq, doubt.place.seq]];
     for (const order of this.#orders) {
       const { unfinished, seq } = order.position;
       const range = order.wanted ?? (unfinished && !this.#obstacle() && [seq + 1, Number.MAX_SAFE_INTEGER]);
@@ -141,20 +159,13 @@ export class SiteStream {
   }
 
   async #ask(order: JournalOrder, range: Range): Promise<void> {
-    const { position } = order;
     const isOpenEnded = !order.wanted;
+    const ask: AskPage = ([from, to]) =>
+      this.#parts.ask(order.position.journal, [from, Math.min(to, from + this.#span - 1)]);
     this.#isAsking = true;
     try {
-      const to = Math.min(range[1], range[0] + this.#span - 1);
-      const { events, through, last } = await this.#parts.ask(position.journal, [range[0], to]);
-      if (last !== undefined && through < range[0] && !isOpenEnded) throw new Error('The gateway has no such event.');
-      for (const event of events) {
-        order.giveUp([range[0], event.seq - 1]);
-        order.accept(event);
-      }
-      if (last !== undefined) order.giveUp([range[0], through]);
-      else if (!isOpenEnded) order.giveUp(range);
-      if (isOpenEnded && (last === undefined || through >= last || through < range[0])) position.unfinished = undefined;
+      if (this.#doubt?.order === order) await this.#settle(this.#doubt, ask);
+      else order.fill(range, await ask(range), isOpenEnded);
       this.#retry();
       this.#span++;
     } catch (error) {
@@ -166,6 +177,39 @@ export class SiteStream {
     this.#isAsking = false;
     // The next page need not wait for a tick.
     if (this.#retryAt === 0) this.tick(true);
+  }
+
+  #doubtOf(order: JournalOrder): Doubt {
+    if (this.#doubt?.order === order) return this.#doubt;
+    this.#trustSuspects();
+    this.#doubt = new Doubt(order);
+    return this.#doubt;
+  }
+
+  async #settle(doubt: Doubt, ask: AskPage): Promise<void> {
+    const { seq, journal } = doubt.place;
+    const { events, last = seq } = await ask([seq, seq]);
+    // A journal that was given up for a new one may have lost its end.
+    const isRestored = journal === this.#site?.journal && doubt.isBorneOut(events[0], last);
+    const shared = isRestored ? await doubt.lastShared(ask, last, this.#ids) : undefined;
+    if (this.#doubt !== doubt) return;
+    if (shared !== undefined) return this.#rewind(doubt, shared);
+    this.#doubt = undefined;
+    if (last === seq) doubt.order.position.unfinished = undefined;
+    // The answer vouches for nothing past its own place.
+    for (const event of doubt.suspects) if (event.seq > seq) this.accept(event);
+  }
+
+  /** With no word from the gateway, a repeat does less harm than a lost alarm. */
+  #trustSuspects(): void {
+    if (this.#doubt?.suspects.length) this.#rewind(this.#doubt, this.#doubt.beforeSuspects);
+  }
+
+  #rewind({ order, suspects }: Doubt, seq: number): void {
+    this.#doubt = undefined;
+    this.#parts.onNotice(`its journal has gone back to #${seq}, as after a restored card, so numbers are used again.`);
+    order.rewind(seq);
+    for (const event of suspects) order.accept(event);
   }
 
   /** A journal that is not known yet starts after `guess`, or else at its beginning. */
@@ -193,6 +237,7 @@ export class SiteStream {
     return new JournalOrder(position, {
       onLost: (range) => this.#parts.onNotice(`${named(range)} cannot be recovered: no longer stored.`),
       onEvent: (event, late) => {
+        if (!event.clock && !predates(event, position)) position.time = event.time;
         if (ids.has(event.id)) return;
         if (ids.add(event.id).size > REMEMBERED_IDS) ids.delete(ids.values().next().value as string);
         this.#parts.onEvent(event, late);

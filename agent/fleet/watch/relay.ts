@@ -21,6 +21,8 @@ export interface Listing {
   readonly alarms: readonly StandingAlarm[];
 }
 
+const lists = ({ alarms }: Listing, id: string): boolean => alarms.some(({ alarm }) => alarm === id);
+
 type Told = StandingAlarm & Pick<Event, 'journal' | 'seq'>;
 
 export interface RelayState {
@@ -29,7 +31,7 @@ export interface RelayState {
   seq: number;
   /** By gateway and alarm: those whose raise went into the outbox, and whose clear has not. */
   readonly standing: Map<string, Map<string, Told>>;
-  /** By gateway and alarm: how often the watcher has closed one that the site had not. It may then be told anew. */
+  /** By gateway and alarm: how often the webhook had one as cleared while it stood. It may then be told anew. */
   closings?: Map<string, number>;
 }
 
@@ -43,7 +45,9 @@ export class Relay {
   readonly #state: RelayState;
   readonly #outbox: RelayOutbox;
   readonly #listings = new Map<string, Listing>();
-  readonly #checks = new Map<string, { wait: Milliseconds; listing: Listing; gone: Told[] }>();
+  /** Sites whose listing came live, after all their events. It is then the later, though a restore set `seq` back. */
+  readonly #fresh = new Set<string>();
+  readonly #checks = new Map<string, { wait: Milliseconds; listing: Listing; gone: Told[]; back: string[] }>();
 
   constructor(state: RelayState, outbox: RelayOutbox) {
     this.#state = state;
@@ -61,9 +65,10 @@ export class Relay {
     const keepsId = HEADER_SAFE.test(id) && !(type === 'alarm.raised' && this.#closings(gateway, alarm));
     this.#outbox.add(key, keepsId ? event : { ...event, id: randomUUID() });
     if (!isEdge) return;
+    this.#fresh.delete(gateway);
     const told = this.#told(gateway);
     const standing = standingAfter(undefined, event);
-    if (!standing || this.#outbox.has(this.#keyOf(gateway, 'alarm.cleared', alarm))) told.delete(alarm);
+    if (!standing || this.#isOver(gateway, alarm)) told.delete(alarm);
     else told.set(alarm, { ...standing, journal: place.journal ?? '', seq: place.seq ?? 0 });
   }
 
@@ -76,8 +81,9 @@ export class Relay {
   }
 
   /** Takes a site's status. No raise is to come at first sight, or for an alarm closed here, so those go at once. */
-  listed(gateway: string, listing: Listing, isFirst: boolean): void {
+  listed(gateway: string, listing: Listing, isFirst: boolean, isLive = false): void {
     this.#listings.set(gateway, listing);
+    this.#fresh[isLive && listing.online ? 'add' : 'delete'](gateway);
     const alarms = listing.alarms.filter(({ alarm }) => isFirst || this.#closings(gateway, alarm));
     this.#raiseListed(gateway, { ...listing, alarms });
     if (!isFirst && !this.#checks.has(gateway)) this.#planCheck(gateway, listing);
@@ -89,19 +95,19 @@ export class Relay {
       check.wait -= span;
       if (check.wait > 0) continue;
       this.#checks.delete(gateway);
-      for (const told of check.gone) this.#clear(gateway, told, `${told.monitor} is no longer in alarm`);
+      const latest = this.#listings.get(gateway) ?? check.listing;
+      for (const told of check.gone)
+        if (!lists(latest, told.alarm)) this.#clear(gateway, told, `${told.monitor} is no longer in alarm`);
+      for (const alarm of check.back) if (lists(latest, alarm)) this.#reopen(gateway, alarm);
       this.#raiseListed(gateway, check.listing);
-      const latest = this.#listings.get(gateway);
-      if (latest && latest !== check.listing) this.#planCheck(gateway, latest);
+      if (latest !== check.listing) this.#planCheck(gateway, latest);
     }
   }
 
   forget(gateway: string, message: string): void {
     for (const told of this.#told(gateway).values()) {
       this.#clear(gateway, told, message);
-      if (isOwnMonitor(told.monitor)) continue;
-      this.#state.closings ??= new Map();
-      this.#state.closings.set(`${gateway} ${told.alarm}`, this.#closings(gateway, told.alarm) + 1);
+      if (!isOwnMonitor(told.monitor)) this.#reopen(gateway, told.alarm);
     }
     for (const map of [this.#state.standing, this.#listings, this.#checks]) map.delete(gateway);
   }
@@ -116,23 +122,26 @@ export class Relay {
   #planCheck(gateway: string, listing: Listing): void {
     // Only a present report is sure to be of the newest journal.
     const gone = this.#goneFrom(gateway, listing, listing.online);
-    this.#checks.set(gateway, { wait: EVENT_PATIENCE, listing, gone });
+    // A restored card or database brings back the alarms that stood when it was copied.
+    const listed = this.#fresh.has(gateway) ? listing.alarms : [];
+    const back = listed.map(({ alarm }) => alarm).filter((alarm) => this.#isOver(gateway, alarm));
+    this.#checks.set(gateway, { wait: EVENT_PATIENCE, listing, gone, back });
   }
 
   /** A status says nothing of an alarm that was raised after it. */
-  #goneFrom(gateway: string, { journal, seq = 0, alarms }: Listing, ofAnyJournal: boolean): Told[] {
+  #goneFrom(gateway: string, listing: Listing, isPresent: boolean): Told[] {
+    const { journal, seq = 0 } = listing;
     return [...this.#told(gateway).values()].filter(
       (told) =>
         !isOwnMonitor(told.monitor) &&
-        (told.journal === journal ? told.seq <= seq : ofAnyJournal) &&
-        !alarms.some(({ alarm }) => alarm === told.alarm),
+        (told.journal === journal ? told.seq <= seq || (isPresent && this.#fresh.has(gateway)) : isPresent) &&
+        !lists(listing, told.alarm),
     );
   }
 
   #raiseListed(gateway: string, listing: Listing): void {
     for (const { alarm, monitor, priority, asset, since, message, held } of listing.alarms) {
-      if (held || this.#told(gateway).has(alarm) || this.#outbox.has(this.#keyOf(gateway, 'alarm.cleared', alarm)))
-        continue;
+      if (held || this.#told(gateway).has(alarm) || this.#isOver(gateway, alarm)) continue;
       this.#make(gateway, { type: 'alarm.raised', alarm, monitor, priority, asset, message, raised: since }, listing);
     }
   }
@@ -146,6 +155,16 @@ export class Relay {
     const { journal } = this.#state;
     const time = new Date().toISOString();
     this.pass({ id: randomUUID(), gateway, journal, seq: ++this.#state.seq, time, ...draft }, place);
+  }
+
+  #isOver(gateway: string, alarm: string): boolean {
+    return this.#outbox.has(this.#keyOf(gateway, 'alarm.cleared', alarm));
+  }
+
+  /** Lets an alarm that the webhook has had as cleared be told anew. */
+  #reopen(gateway: string, alarm: string): void {
+    this.#state.closings ??= new Map();
+    this.#state.closings.set(`${gateway} ${alarm}`, this.#closings(gateway, alarm) + 1);
   }
 
   #closings(gateway: string, alarm: string): number {

@@ -98,11 +98,11 @@ export async function watchFleet(options: WatchOptions, stopping: Promise<unknow
   for (const gateway of state.vigil.sites.keys()) if (!includes(gateway)) forget(gateway);
 
   let isFirstLook = Object.keys(state.positions).length === 0;
-  function onSite(gateway: string, site: Site | undefined): void {
+  function onSite(gateway: string, site: Site | undefined, retained: boolean): void {
     if (!includes(gateway)) return;
     if (site) vigil.sighted(gateway, site);
     else forget(gateway);
-    if (site?.alarms) relay.listed(gateway, { ...site, alarms: site.alarms }, isFirstLook);
+    if (site?.alarms) relay.listed(gateway, { ...site, alarms: site.alarms }, isFirstLook, !retained);
   }
 
   let stream: EventStream | undefined;

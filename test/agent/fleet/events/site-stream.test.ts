@@ -13,6 +13,10 @@ function rig({ isNew = true, positions = [] } = {}) {
     site: { online: true, heartbeat: 1000 },
     answers: true,
     mostEvents: Infinity,
+    made: 0,
+    /** What new events say of their clock. An unsynchronised one is far behind. */
+    clock: undefined,
+    branch: '',
     asks: 0,
     shown: [],
     notices: [],
@@ -38,9 +42,16 @@ function rig({ isNew = true, positions = [] } = {}) {
     append() {
       const journal = String(world.journals.length - 1);
       const seq = world.journals.at(-1).length + 1;
-      const event = { id: `${journal}-${seq}`, journal, seq, type: 'alarm.raised' };
+      const { clock, branch } = world;
+      const time = new Date(++world.made + (clock ? 0 : 1e12)).toISOString();
+      const event = { id: `${journal}-${seq}${branch}`, journal, seq, time, clock, type: 'alarm.raised' };
       world.journals.at(-1).push(event);
       return event;
+    },
+    /** The card is written with an image that was taken at event `seq`. */
+    restore(seq) {
+      world.journals.at(-1).length = seq;
+      world.branch += "'";
     },
     send: (event = world.append()) => world.stream.accept(event),
     report(change = {}) {
@@ -195,4 +206,67 @@ test('the stale status of an old gateway is not taken for a gap', async () => {
   world.send();
   await world.pass(10);
   expect([world.ids(), world.notices]).toEqual([['0-2'], []]);
+});
+
+const CLOCKS = { right: [undefined, undefined], 'behind at first': [undefined, 'unsynchronised'] };
+const NEVER_SET = ['unsynchronised', 'unsynchronised'];
+
+/** The office has had 300 events, and has restarted since. The image holds the first 20. */
+async function restored([before, after]) {
+  const world = rig();
+  world.report();
+  world.clock = before;
+  for (let count = 0; count < 300; count++) world.send();
+  world.restart();
+  world.report();
+  await world.pass(3);
+  world.shown.length = 0;
+  world.restore(20);
+  world.clock = after;
+  return { world, fresh: () => world.journals[0].slice(20).map(({ id }) => id) };
+}
+
+test.each(
+  Object.entries({ ...CLOCKS, 'never set': NEVER_SET }).flatMap(([name, clocks]) =>
+    ['answers', 'is mute', 'is too old'].map((manner) => [name, manner, clocks]),
+  ),
+)('a restored gateway whose clock is %s and that %s has each new event shown once', async (_name, manner, clocks) => {
+  const { world, fresh } = await restored(clocks);
+  world.answers = manner === 'answers';
+  world.report(manner === 'is too old' ? { heartbeat: undefined } : {});
+  for (let count = 0; count < 3; count++) world.send();
+  await world.pass(6);
+  world.send();
+  world.send(world.journals[0][21]);
+  await world.pass(6);
+  expect(world.ids()).toEqual(fresh());
+  expect(world.notices).toEqual([expect.stringContaining('gone back to #20')]);
+});
+
+test.each(Object.entries(CLOCKS).flatMap(([name, clocks]) => [60, 279, 400].map((count) => [name, count, clocks])))(
+  'a gateway with a clock that is %s, restored while the office was away, has its %i new events found',
+  async (_name, count, clocks) => {
+    const { world, fresh } = await restored(clocks);
+    for (let made = 0; made < count; made++) {
+      world.append();
+      if (made === 4) world.clock = undefined;
+    }
+    world.restart();
+    world.report();
+    world.send();
+    await world.pass(20);
+    expect(world.ids()).toEqual(fresh());
+  },
+);
+
+test('a repeat that no clock dates is checked with the gateway, and dropped', async () => {
+  const world = rig();
+  world.report();
+  world.clock = 'unsynchronised';
+  for (let count = 0; count < 5; count++) world.send();
+  world.restart();
+  world.report();
+  for (const event of world.journals[0]) world.send(event);
+  await world.pass(10);
+  expect([world.shown.length, world.notices]).toEqual([5, []]);
 });

@@ -26,7 +26,7 @@ test('through losses, repeats and restarts, nothing is told twice or cleared ear
         if (step === 'change' || step === 'lose') seq++;
         if (step === 'change') relay.pass(eventAt(seq));
         if (step === 'repeat' && seq > 0) relay.pass(eventAt(1 + (index % seq)));
-        if (step === 'status') relay.listed('a', listingAt(seq), false);
+        if (step === 'status') relay.listed('a', listingAt(seq), false, index % 2 === 0);
         if (step === 'wait') relay.advance(EVENT_PATIENCE);
         if (step === 'restart') relay = restart();
         if (seq % 2)
@@ -66,4 +66,21 @@ test('an alarm that was closed with its site is raised again each time the site 
   expect(told().map(({ type }) => type)).toEqual(Array(3).fill(['alarm.raised', 'alarm.cleared']).flat());
   expect(new Set(told().map(({ id }) => id)).size).toBe(6);
   expect(told().at(-1).id).toBe('e2');
+});
+
+test('a restored card brings back the alarm that stood in its image, and ends the one that it never had', () => {
+  const { restart, told } = start();
+  const relay = restart();
+  for (const seq of [1, 2, 3]) relay.pass(eventAt(seq));
+  relay.listed('a', listingAt(1), false);
+  relay.advance(EVENT_PATIENCE);
+  expect(told()).toHaveLength(3);
+  relay.listed('a', listingAt(1), false, true);
+  relay.advance(EVENT_PATIENCE);
+  relay.pass({ ...eventAt(2), id: 'anew' });
+  expect(told().slice(3)).toMatchObject([
+    { type: 'alarm.cleared', alarm: 'alarm2' },
+    { type: 'alarm.raised', alarm: 'alarm1' },
+    { type: 'alarm.cleared', alarm: 'alarm1', id: 'anew' },
+  ]);
 });
