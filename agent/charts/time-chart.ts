@@ -62,7 +62,13 @@ const rounded = (value: number): number => (Math.abs(value) >= 1e7 ? Math.round(
 
 function valueLabel(value: number | null): string {
   if (value === null) return '';
-  return Math.abs(value) >= 1e7 ? value.toExponential(1) : String(rounded(value));
+  const [plain, short] = [String(rounded(value)), value.toExponential(1)];
+  return Math.abs(value) >= 1e7 && Number(short) === value ? short : plain;
+}
+
+/** In pixels. It is the same for labels of up to seven characters, so that stacked charts line up. */
+function axisWidth(_plot: uPlot, labels: string[] | null): number {
+  return 9 + 7 * Math.max(7, ...(labels ?? []).map((label) => label.length));
 }
 
 /** For the logarithmic axis: zero and a few powers of ten, where uPlot would crowd in every digit. */
@@ -160,7 +166,7 @@ export function timeChart(holder: HTMLElement, plan: ChartPlan): TimeChart {
         ...axis,
         filter: (_plot, ticks) => ticks.map((tick) => (content.isStepped && tick % 1 ? null : tick)),
         ...valueTicks,
-        size: 58,
+        size: axisWidth,
         space: 24,
         values: (_plot, ticks) => ticks.map(valueLabel),
       },
