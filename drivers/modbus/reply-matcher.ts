@@ -21,6 +21,7 @@ interface Unit {
   sendsTwice: boolean;
   /** Probes sent since a repeat was doubted, while nothing else has been heard. */
   probesInDoubt?: number;
+  /** False once it has answered one: its silence then means that it is slow or dead. */
   ignoresProbes?: boolean;
   readonly histories: Map<string, History>;
 }
@@ -39,7 +40,7 @@ export abstract class ReplyMatcher {
 
   probeBefore(request: ReadRequest): ReadRequest | undefined {
     const unit = this.#unit(request.unitId);
-    if (!unit.sendsTwice && unit.probesInDoubt === MOST_PROBES_IN_DOUBT) {
+    if (!unit.sendsTwice && unit.ignoresProbes !== false && unit.probesInDoubt === MOST_PROBES_IN_DOUBT) {
       // Doubting a unit that serves only fixed blocks would shut its steady values out for ever.
       unit.ignoresProbes = true;
       unit.probesInDoubt = undefined;
@@ -74,6 +75,9 @@ export abstract class ReplyMatcher {
       return this.#drop(frame);
     }
 
+    // Credited to a later request of its length, a duplicate would settle requests whose replies are yet to come.
+    if (isRepeat && !this.#unanswered.fitsLatest(unitId, functionCode, byteCount)) return this.#drop(frame);
+
     const read = this.#latest?.purpose === 'read' && this.#latest.request.unitId === unitId && this.#latest.request;
     if (read && !(functionCode & EXCEPTION_FLAG) && unit.lateFrame?.equals(frame)) {
       unit.lateFrame = undefined;
@@ -81,7 +85,7 @@ export abstract class ReplyMatcher {
     }
     const key = read ? `${read.table} ${read.address} ${read.count}` : '';
     const history = unit.histories.get(key);
-    if (read && isRepeat && this.#unanswered.fitsLatest(unitId, functionCode, byteCount)) {
+    if (read && isRepeat) {
       // The request stays unanswered in both cases, so that its true reply cannot pass for the next one's.
       if (functionCode & EXCEPTION_FLAG) {
         if (this.#unanswered.owesOne(unitId)) return frame;
@@ -100,6 +104,7 @@ export abstract class ReplyMatcher {
       return this.#drop(frame);
     }
     if (read) unit.lateFrame = undefined;
+    else unit.ignoresProbes = false;
     if (history) {
       history.changes = history.frame.equals(frame) ? 0 : history.changes + 1;
       history.frame = frame;

@@ -80,7 +80,9 @@ test.for([
 test('no value is wrong under the same faults over a pty', { timeout: 120_000 }, async () => {
   const { tally, respond, readAll } = witness();
   const path = join(scratchFolder(), 'tty');
-  const tty = await serveOnNewPty(new ModbusServer({ link: 'modbus-rtu', respond, faults: FAULTS, seed: 4 }), path);
+  // A pty takes no time. Without a delay a duplicate would trail several later replies, which RTU cannot reveal.
+  const server = new ModbusServer({ link: 'modbus-rtu', respond, faults: FAULTS, seed: 4, replyDelay: 15 });
+  const tty = await serveOnNewPty(server, path);
   const connect = serialConnector({ path, baud: 115_200, parity: 'none', dataBits: 8, stopBits: 1 });
   const link = new ModbusLink({ connect, framing: new RtuFraming(), characterTime: 10 / 115.2 });
   onTestFinished(() => link.close().then(tty.close));

@@ -46,6 +46,42 @@ test('no RTU reply is taken for another request, whatever is late, lost, refused
   expect(good).toBeGreaterThan(20_000);
 });
 
+/** Sends the read, or the probe that must go first, and gives the reply that the unit would make. */
+function ask(framing: Framing, fill: number, wanted = READ) {
+  const probe = framing.probeBefore(wanted);
+  const request = probe ?? wanted;
+  return rtuReply(framing.wrap(request, messages.build(request), probe ? 'probe' : 'read'), fill);
+}
+
+test('the duplicate of a late reply settles no request whose own reply is yet to come', () => {
+  const framing = new RtuFraming();
+  const [read, first, second, third] = [1, 2, 3, 4].map((fill) => ask(framing, fill));
+  ask(framing, 0, { ...READ, unitId: 2 });
+  const fourth = ask(framing, 5, { ...READ, count: 3 });
+  ask(framing, 0, { ...READ, unitId: 2 });
+  for (const reply of [read, first, first]) framing.receive(reply);
+  expect(framing.probeBefore({ ...READ, count: 1 })).toBeDefined();
+  for (const reply of [second, third, fourth]) framing.receive(reply);
+  expect(framing.probeBefore({ ...READ, count: 1 })).toBeUndefined();
+});
+
+test.each([
+  ['has answered a probe is still doubted', true],
+  ['has never answered a probe is read without one', false],
+])('after a doubted repeat and four lost probes, a unit that %s', (_, hasAnswered) => {
+  const framing = new RtuFraming();
+  if (hasAnswered) {
+    ask(framing, 0);
+    framing.receive(ask(framing, 0));
+  }
+  const reply = ask(framing, 1);
+  framing.receive(reply);
+  ask(framing, 2);
+  expect(framing.receive(reply)).toBe('repeat');
+  for (let asked = 0; asked < 4; asked++) ask(framing, 3);
+  expect(framing.probeBefore(READ) !== undefined).toBe(hasAnswered);
+});
+
 test('an echo is never a reply, even where it or its first bytes are a sound frame', () => {
   const lookalikeLengths = new Set<number>();
   for (let address = 0x100; address < 0x400; address++) {
