@@ -73,7 +73,7 @@ export async function runAgent(run: Run): Promise<void> {
   // Noted while the file is still parsed: the watch for edits would otherwise parse it again.
   if (updates) installedFile(run.configFile, site.gateway);
   const onEvent = (event: Event): void => log.info(describeEvent(event));
-  const agent: Agent = await startAgent(config, {
+  const starting = startAgent(config, {
     clock: systemClock(),
     log,
     onEvent,
@@ -81,11 +81,16 @@ export async function runAgent(run: Run): Promise<void> {
     releases: () => releaseReport(site, run.configFile),
     commands: { relaunch },
   });
+  // The file has been read, so an edit that is signalled during the start would otherwise be lost.
+  process.on('SIGHUP', async () => {
+    const started = await starting.catch(() => undefined);
+    if (started) await reload(run, started);
+  });
+  const agent: Agent = await starting;
   const { version, devices, monitors, web } = agent.status();
   const work = `${counted(devices.length, 'device')} and ${counted(monitors.length, 'monitor')}`;
   log.info(`Picket ${version} is running as ${config.gateway.id}, with ${work}.`);
   if (web?.url) log.info(`The page is at ${web.url}`);
-  process.on('SIGHUP', () => void reload(run, agent));
   const stopNotifying = trial ? undefined : notifySystemd(agent.isPolling);
   const stopAttending = updates && (await import('./updates/attendant.ts')).attendToUpdates(site, agent, relaunch, log);
 

@@ -98,6 +98,19 @@ uplinks:
   expect((await site.agent.exited).code).toBe(0);
 });
 
+test('a SIGHUP that comes after the file was read, and before the agent runs, is not lost', async () => {
+  const { head } = await startPlc();
+  // The public address draws a warning as soon as the file has been read.
+  const text = (name) => `${head}\n${device(name)}\nweb: { listen: "0.0.0.0:0" }`;
+  const config = configFile(text('old'));
+  const agent = startPicket(['run', '-c', config]);
+  await until(() => agent.stderr);
+  writeFileSync(config, text('new'));
+  agent.kill('SIGHUP');
+  await until(() => agent.stderr.includes('The config was reloaded'));
+  expect(agent.stderr).toContain('added device new; removed device old');
+});
+
 test('a model file counts as a change only when it differs', async () => {
   const { head } = await startPlc();
   const config = configFile(
