@@ -2,10 +2,10 @@ import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { connect, type IClientOptions, type MqttClient } from 'mqtt';
+import { freePort } from './ports.ts';
 
 export interface Received {
   topic: string;
@@ -123,11 +123,7 @@ export function makeCertificate(folder: string, name: string, issuer?: string): 
 
 /** `config` is extra lines for mosquitto.conf. Call `close()` when done. */
 export async function startMosquitto(config = ''): Promise<Mosquitto> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  const broker = new Mosquitto(port, config);
+  const broker = new Mosquitto(await freePort(), config);
   await broker.start();
   return broker;
 }

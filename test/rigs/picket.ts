@@ -1,12 +1,13 @@
 // Runs Picket as a user does: the built executable in test/e2e, the sources elsewhere. Call these inside a test.
 import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inject, onTestFinished } from 'vitest';
 import { selfCommand } from '../../agent/self-command.ts';
+
+export { freePort } from './ports.ts';
 
 export interface RunOptions {
   /** Default: a new empty folder. */
@@ -91,14 +92,6 @@ export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'picket-test-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   return folder;
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer();
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const { port } = server.address() as AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
 }
 
 /** Resolves with the condition's first truthy value. `timeout` is in milliseconds. */
