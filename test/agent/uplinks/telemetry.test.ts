@@ -99,11 +99,14 @@ test('on a slow link, a new event waits behind one small message at most', async
   ).toBe(41);
   journal.append();
   await until(() => office.json('events').length === 41);
-  const behind = office.messages.slice(
-    41,
-    office.messages.findLastIndex(({ topic }) => topic.endsWith('events')),
-  );
-  expect(behind.length).toBeLessThanOrEqual(4);
+  // A status may go before the event too, if the last one is over 2 s old.
+  const behind = office.messages
+    .slice(
+      0,
+      office.messages.findLastIndex(({ topic }) => topic.endsWith('events')),
+    )
+    .filter(({ topic }) => topic.endsWith('telemetry'));
+  expect(behind.length).toBeLessThanOrEqual(3);
   expect(Math.max(...behind.map(({ text }) => text.length))).toBeLessThan(35_000);
 });
 

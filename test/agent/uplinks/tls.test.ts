@@ -53,7 +53,8 @@ test.each([ALL, 'ca: ca.cer, cert: both.pem', `${ALL}, protocol: 3.1.1`, `${ALL}
     const { journal, uplink } = await start(`mqtts://localhost:${relay.port}`, keys);
     await until(() => journal.cursor === 1);
     // Packets follow the event, and the meter counts each only when the broker has answered it.
-    await expect.poll(() => relay.bytes - uplink.health().usage.today, { timeout: 25_000 }).toBe(0);
+    const uncounted = ({ sent, received }) => relay.bytes - sent - received;
+    await expect.poll(() => uncounted(uplink.health().usage), { timeout: 25_000 }).toBe(0);
   },
 );
 
