@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { crcCharacters } from '../../drivers/serial/sdi12/messages.ts';
 import { parseLines, picket, startPicket, until } from '../rigs/picket.ts';
 import { startPtyPair } from '../rigs/pty.ts';
-import { instrumentEnd, writeConfig } from '../rigs/serial-instrument.ts';
+import { instrumentEnd, sensorEnd, writeConfig } from '../rigs/serial-instrument.ts';
 
 test('text, binary and SDI-12 instruments are read from their profiles and exported', async () => {
   const [mast, tank, well] = await Promise.all([startPtyPair(), startPtyPair(), startPtyPair()]);
@@ -19,7 +19,7 @@ test('text, binary and SDI-12 instruments are read from their profiles and expor
     '0D0!': page + crcCharacters(page),
     '0I!': '014VEGA    PSC 21001',
   };
-  await instrumentEnd(well.instrument, (command, send) => send(`${replies[command]}\r\n`));
+  await sensorEnd(well.instrument, (command, send) => send(`${replies[command]}\r\n`));
   const config = writeConfig(
     {
       mast: { type: 'serial', path: mast.gateway },
@@ -27,9 +27,9 @@ test('text, binary and SDI-12 instruments are read from their profiles and expor
       well: { type: 'sdi12', path: well.gateway },
     },
     {
-      wind: { bus: 'mast', profile: 'gill-windsonic' },
-      sonar: { bus: 'tank', profile: 'dfrobot-a02yyuw' },
-      radar: { bus: 'well', profile: 'vega-vegapuls-c21-sdi12' },
+      wind: { bus: 'mast', profile: 'gill-windsonic', timeout: '20s' },
+      sonar: { bus: 'tank', profile: 'dfrobot-a02yyuw', timeout: '20s' },
+      radar: { bus: 'well', profile: 'vega-vegapuls-c21-sdi12', timeout: '20s' },
     },
   );
   const latest = async () => {

@@ -24,6 +24,16 @@ export async function instrumentEnd(
   return send;
 }
 
+/** Hears one SDI-12 command at a time, although a command and its retry can arrive together after a stall. */
+export function sensorEnd(path: string, onCommand: (command: string, send: Send) => void): Promise<Send> {
+  let unread = '';
+  return instrumentEnd(path, (text, send) => {
+    const pieces = (unread + text).split('!');
+    unread = pieces.pop() as string;
+    for (const piece of pieces) onCommand(`${piece}!`, send);
+  });
+}
+
 export function writeConfig(buses: object, devices: object): string {
   const file = join(scratchFolder(), 'picket.yaml');
   writeFileSync(file, stringify({ gateway: { id: 'test', dataDir: 'data' }, buses, devices }));

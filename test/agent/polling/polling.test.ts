@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { systemClock } from '../../../agent/clock.ts';
 import { startPolling } from '../../../agent/polling/polling.ts';
 import { type Frame, QUALITY_NAMES, Quality } from '../../../drivers/frame.ts';
@@ -6,6 +6,7 @@ import * as everyType from '../../drivers/modbus/every-type.ts';
 import { freePort, scratchFolder, until } from '../../rigs/picket.ts';
 import { startPtyPair } from '../../rigs/pty.ts';
 import { startPymodbus } from '../../rigs/pymodbus.ts';
+import { instrumentEnd } from '../../rigs/serial-instrument.ts';
 import { readYaml } from './read-yaml.ts';
 
 const LEVEL = { table: 'holding', address: 0, type: 'float32' } as const;
@@ -72,10 +73,13 @@ test('an adapter that is absent at the start, or is unplugged, is found again', 
 
 test('a silent bus holds up neither another bus nor the stop, and its port is locked meanwhile', async () => {
   const { port } = await startPymodbus([{ ...LEVEL, value: 1 }]);
-  const silent = rtu((await startPtyPair()).gateway);
+  const cable = await startPtyPair();
+  const asked = vi.fn();
+  await instrumentEnd(cable.instrument, asked);
+  const silent = rtu(cable.gateway);
   const devices = { dead: device({ timeout: '1m' }), live: device({ bus: 'b' }) };
   const { frames, polling } = poll({ a: silent, b: tcp(port) }, devices);
-  await until(() => frames.length >= 20);
+  await until(() => frames.length >= 20 && asked.mock.calls.length > 0);
   const rival = poll({ a: silent }, { d: device() });
   expect((await until(() => rival.frames[0])).problem).toContain('another program is using it');
 

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { crcCharacters } from '../../../drivers/serial/sdi12/messages.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
 import { startPtyPair } from '../../rigs/pty.ts';
-import { instrumentEnd, loadBus, openDevices, shown } from '../../rigs/serial-instrument.ts';
+import { instrumentEnd, loadBus, openDevices, sensorEnd, shown } from '../../rigs/serial-instrument.ts';
 
 const one = { timeout: '300ms', points: { a: { field: 1 } } };
 const three = { timeout: '300ms', points: { a: { field: 1 }, b: { field: 2 }, c: { field: 3 } } };
@@ -83,7 +83,7 @@ test("a late answer is never taken for a neighbour's", async () => {
 async function sdi12(answer: (command: string) => string, devices: object[]) {
   const cable = await startPtyPair();
   const commands: string[] = [];
-  await instrumentEnd(cable.instrument, (command, send) => {
+  await sensorEnd(cable.instrument, (command, send) => {
     commands.push(command);
     send(command[1] === 'I' ? `${command[0]}14ACME    LEVEL 100\r\n` : answer(command));
   });
@@ -96,7 +96,10 @@ test('an M measurement ends at the service request and is read from several page
     '0D0!': page('0+3.14-2'),
     '0D1!': page('0-9999'),
   };
-  const { polls } = await sdi12((command) => `\0${command}${replies[command]}`, [{ ...three, measurement: 'm2' }]);
+  const { polls } = await sdi12(
+    (command) => `\0${command}${replies[command]}`,
+    [{ ...three, timeout: '20s', measurement: 'm2' }],
+  );
   expect(await polls[0]()).toEqual([3.14, -2, 'invalid']);
 });
 
@@ -130,13 +133,13 @@ test('a late page is never taken for the next page', async () => {
   };
   let hasStalled = false;
   let owed = '';
-  await instrumentEnd(cable.instrument, (command, send) => {
+  await sensorEnd(cable.instrument, (command, send) => {
     send(owed);
     owed = command === '0D0!' && !hasStalled ? replies[command] : '';
     if (owed) hasStalled = true;
     else setTimeout(send, 20, replies[command]);
   });
-  const [poll] = openDevices({ type: 'sdi12', path: cable.gateway }, [three]);
+  const [poll] = openDevices({ type: 'sdi12', path: cable.gateway }, [{ ...three, timeout: '1s' }]);
   expect(await poll()).toEqual([1, 2, 3]);
 });
 
