@@ -30,7 +30,7 @@ const MOST_QUEUED = 8;
 const REST: Milliseconds = 5;
 const REMEMBERED = { replies: 32, length: 4096 };
 
-/** The requests of one kind. Kinds share nothing, so a flood of reads cannot keep a signed order out. */
+/** The requests of one kind, signed or not. Lanes share nothing, so reads and junk cannot keep a signed order out. */
 interface Lane {
   readonly bytes: Allowance;
   readonly excuses: Allowance;
@@ -45,6 +45,7 @@ export class Dispatcher {
   /** By the request's hash, so that a repeat is answered alike and not carried out again. */
   readonly #answered = new Map<string, string>();
   readonly #warnings = new Allowance(10, HOUR);
+  #sorting = Promise.resolve();
 
   constructor(parts: DispatcherParts) {
     this.#parts = parts;
@@ -55,8 +56,17 @@ export class Dispatcher {
     const { id, request, ...fields } = (payload.length <= MOST_REQUEST && parseObject(payload)) || {};
     if (typeof request !== 'string' || typeof id !== 'string' || id.length > MOST_ID_LENGTH) return;
     const kind = Object.hasOwn(this.#parts.handlers, request) ? request : '';
-    const lane = this.#lane(kind);
     const key = hash('sha256', payload, 'base64');
+    const isSigned = this.#parts.handlers[kind]?.isSigned;
+    if (!isSigned) this.#enqueue(this.#lane(kind), key, id, kind, fields);
+    else
+      this.#sorting = this.#sorting.then(async () => {
+        const name = (await isSigned(fields).catch(() => false)) ? `signed ${kind}` : kind;
+        this.#enqueue(this.#lane(name), key, id, kind, fields);
+      });
+  }
+
+  #enqueue(lane: Lane, key: string, id: string, kind: string, fields: object): void {
     if (lane.queued.has(key) || lane.queued.size >= MOST_QUEUED) return;
     lane.queued.add(key);
     lane.last = lane.last.then(async () => {
@@ -71,6 +81,7 @@ export class Dispatcher {
 
   /** Resolves once what has arrived so far is answered. */
   async settled(): Promise<void> {
+    await this.#sorting;
     await Promise.all([...this.#lanes.values()].map(({ last }) => last));
   }
 

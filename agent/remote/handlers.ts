@@ -2,7 +2,7 @@ import type { Config } from '../config/config.ts';
 import type { Status } from '../status/status.ts';
 import type { Journal } from '../store/journal.ts';
 import type { UpdateReceiver } from '../uplinks/uplink.ts';
-import type { RequestHandlers } from './requests.ts';
+import type { RequestHandler, RequestHandlers } from './requests.ts';
 
 /** What a request from the office may use. */
 export interface RemoteParts {
@@ -27,10 +27,11 @@ export function remoteHandlers(parts: RemoteParts): RequestHandlers {
   const gate = once(async () => new (await import('./order-gate.ts')).OrderGate(parts));
   const pages = once(async () => new (await import('./fetch/pages.ts')).Pages());
   const usageOf = (uplink: string) => parts.status().uplinks.find(({ name }) => name === uplink)?.usage;
+  const guarded = (handler: RequestHandler): RequestHandler =>
+    Object.assign(handler, { isSigned: async (fields: unknown) => (await gate()).isSigned(fields) });
   return {
-    // One line for each request.
-    nonce: async () => (await gate()).nonce(),
-    order: async (fields) => (await gate()).take(fields),
+    nonce: guarded(async () => (await gate()).nonce()),
+    order: guarded(async (fields) => (await gate()).take(fields)),
     fetch: async (fields, { uplink }) => (await pages()).serve(fields, parts.config().gateway.dataDir, usageOf(uplink)),
     resend: async (fields) => (await import('./resend.ts')).resend(parts.journal, fields),
   };

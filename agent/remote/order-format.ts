@@ -17,6 +17,8 @@ const orderSchema = z.object({
 export type Envelope = z.infer<typeof envelopeSchema>;
 export type Order = z.infer<typeof orderSchema>;
 
+export const isEnvelope = (fields: unknown): boolean => envelopeSchema.safeParse(fields).success;
+
 export function signOrder(order: Order, key: KeyObject): Envelope {
   const text = JSON.stringify(order);
   return { text, signature: sign(null, Buffer.from(DOMAIN + text), key).toString('base64') };

@@ -2,7 +2,7 @@ import { HOUR } from '../../foundation/duration.ts';
 import { InputError, messageOf } from '../../foundation/errors.ts';
 import { fingerprintOf } from '../updates/keys.ts';
 import { Nonces } from './nonces.ts';
-import { type Order, verifyOrder } from './order-format.ts';
+import { isEnvelope, type Order, verifyOrder } from './order-format.ts';
 import { orderKeys, updateSiteOf } from './order-keys.ts';
 import { ORDERS, type OrderParts } from './orders.ts';
 
@@ -26,6 +26,17 @@ export class OrderGate {
 
   nonce(): string {
     return this.#nonces.issue();
+  }
+
+  /** Whether a trusted key signed it for this gateway. It may still be a replay. */
+  isSigned(envelope: unknown): boolean {
+    if (!isEnvelope(envelope)) return false;
+    const config = this.#parts.config();
+    try {
+      return verifyOrder(envelope, Object.values(orderKeys(updateSiteOf(config))).flat()).gateway === config.gateway.id;
+    } catch {
+      return false;
+    }
   }
 
   /** A second copy of an order gets the first one's answer and does nothing, so a lost reply can be asked for again. */

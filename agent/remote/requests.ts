@@ -7,7 +7,11 @@ export interface RequestContext {
  * `fields` is the request without `id` and `request`, and is untrusted. The result must fit in 200 KB of JSON.
  * The message of an InputError or an OperationError goes to the sender.
  */
-export type RequestHandler = (fields: unknown, context: RequestContext) => unknown | Promise<unknown>;
+export interface RequestHandler {
+  (fields: unknown, context: RequestContext): unknown | Promise<unknown>;
+  /** Whether a trusted key vouches for the request. Such requests share no queue or allowance with the others. */
+  readonly isSigned?: (fields: unknown) => Promise<boolean>;
+}
 export type RequestHandlers = Record<string, RequestHandler>;
 
 /** Beside a reply's `error`, where the sender can do something about it: wait, or ask for less. */

@@ -16,7 +16,9 @@ export async function askSigned<Result = unknown>(
   fields: Record<string, unknown> = {},
   options?: AskOptions,
 ): Promise<Result> {
-  const nonce = await office.ask<unknown>(gateway, 'nonce', {}, options);
+  // The signature only takes the request past unsigned junk. Without a nonce it can never pass for an order.
+  const pass = signOrder({ gateway, nonce: '', order: 'nonce', fields: {} }, key);
+  const nonce = await office.ask<unknown>(gateway, 'nonce', pass, options);
   if (typeof nonce !== 'string') throw new OperationError(`${gateway} gave no nonce, so no order was sent.`);
   try {
     return await office.ask<Result>(gateway, 'order', signOrder({ gateway, nonce, order, fields }, key), options);

@@ -1,8 +1,12 @@
 import { sign } from 'node:crypto';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Config } from '../../../agent/config/config.ts';
+import { askSigned } from '../../../agent/fleet/office/signed.ts';
+import { Allowance } from '../../../agent/remote/allowance.ts';
+import { Dispatcher } from '../../../agent/remote/dispatcher.ts';
+import { remoteHandlers } from '../../../agent/remote/handlers.ts';
 import { signOrder } from '../../../agent/remote/order-format.ts';
 import { OrderGate } from '../../../agent/remote/order-gate.ts';
 import { updateSiteOf } from '../../../agent/remote/order-keys.ts';
@@ -14,6 +18,7 @@ import type { UpdateSite } from '../../../agent/updates/site.ts';
 import { changeState } from '../../../agent/updates/state.ts';
 import { HOUR, MINUTE } from '../../../foundation/duration.ts';
 import { InputError } from '../../../foundation/errors.ts';
+import { quietLog } from '../../rigs/agent-parts.ts';
 import { scratchFolder } from '../../rigs/picket.ts';
 
 function setUp() {
@@ -44,7 +49,7 @@ function setUp() {
     const head = signHead(manifest, release.key).toString('base64');
     changeState(updateSiteOf(config) as UpdateSite, (state) => state.rotations.push(head));
   }
-  return { gate, start, order, rotate, done, journal, clock, release, operator, stranger };
+  return { gate, parts, start, order, rotate, done, journal, clock, release, operator, stranger };
 }
 
 test('an order is carried out, and journalled with who gave it and with which key', async () => {
@@ -141,4 +146,42 @@ test('a flood costs ten journal rows an hour, is counted, and spoils no nonce', 
   clock.now += HOUR;
   await gate.take({}).catch(() => {});
   expect(journal.at(-1)).toContain('990 earlier refusals');
+});
+
+test('junk that fills the queues and spends the allowances keeps no signed order out', async () => {
+  const { parts, operator, stranger, done } = setUp();
+  const replies = new Map();
+  const reply = async (payload) => {
+    replies.set(JSON.parse(payload).id, JSON.parse(payload));
+    return { kind: 'acknowledged' };
+  };
+  const handlers = remoteHandlers(parts);
+  const dispatcher = new Dispatcher({ uplink: 'office', handlers, turn: async () => {}, reply, log: quietLog });
+  const send = (request) => dispatcher.receive(Buffer.from(JSON.stringify(request)));
+  const forged = signOrder({ gateway: 'ps-1', nonce: '', order: 'ack', fields: {} }, stranger.key);
+  const misaddressed = signOrder({ gateway: 'ps-2', nonce: '', order: 'ack', fields: {} }, operator.key);
+  let count = 0;
+  function flood() {
+    for (const request of ['nonce', 'order'])
+      for (const fields of [{}, forged, misaddressed])
+        for (let copy = 0; copy < 8; copy++) send({ id: `junk${count++}`, request, ...fields });
+  }
+  // Each reply costs what thousands do.
+  const { spend } = Allowance.prototype;
+  const dear = vi.spyOn(Allowance.prototype, 'spend').mockImplementation(function (amount) {
+    spend.call(this, amount > 1 ? 1e6 : amount);
+  });
+  onTestFinished(() => dear.mockRestore());
+  flood();
+  await dispatcher.settled();
+  expect([...replies.values()].at(-1)).toMatchObject({ code: 'limit' });
+
+  async function ask(_gateway, request, fields) {
+    flood();
+    send({ id: request, request, ...fields });
+    await dispatcher.settled();
+    return replies.get(request)?.result;
+  }
+  expect(await askSigned({ ask }, 'ps-1', operator.key, 'ack')).toBe('Done 1.');
+  expect(done).toHaveLength(1);
 });
