@@ -5,6 +5,7 @@ import { loadConfig } from '../config/config.ts';
 import { type Settings, summarise } from '../config/settings.ts';
 import { readYamlDocument } from '../config/yaml-document.ts';
 import { installedFile } from '../updates/local-edit.ts';
+import { REVERTED } from '../updates/refusal.ts';
 import { suppliesOf } from '../updates/selection.ts';
 import { filesOf, shelvedRelease } from '../updates/shelf.ts';
 import type { UpdateSite } from '../updates/site.ts';
@@ -73,8 +74,7 @@ export function revertToInstalled(updates: UpdateSite | undefined, fields: Reado
     state.active = state.active.filter((id) => !isHolder(id));
     state.previous = state.active;
     // Or a copy that still waits in the broker would be taken again.
-    for (const { manifest } of holders)
-      state.failed.push({ version: manifest.version, reason: 'the office reverted it' });
+    for (const { manifest } of holders) state.failed.push({ version: manifest.version, reason: REVERTED });
     return selection.config?.release.manifest.version;
   });
   if (!version) return 'The installed file is already in use';

@@ -6,6 +6,9 @@ export const Ground = { faulty: 1, active: 2, unsuited: 3, edited: 4 } as const;
 /** Starts the reason in a report's `failed` of a release that never ran. Unlike a failure, that bars nothing. */
 export const REFUSED = 'refused: ';
 
+/** The reason in `failed` of a release that did not fail, and may be restored. */
+export const REVERTED = 'the office reverted it';
+
 export class Unwanted extends InputError {
   readonly ground: number;
 

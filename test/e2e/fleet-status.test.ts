@@ -97,3 +97,17 @@ test('an order or a fetch says why an unknown, offline or old site is not asked'
   expect(order.stderr).toMatch(/Did you mean "a-well".*"f-gone" is offline.*"old" runs a version that takes no/s);
   expect(fetch).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "a-well"?') });
 });
+
+test('a rollback at a late site is told with the command that withdraws the release from the others', async () => {
+  const waiting = [{ release: '1.0.4-0123456789ab', size: 9, shared: false, slots: ['config'], posted: 1 }];
+  const run = await fleet({
+    'late/status': { ...well, failed: { '1.0.2': 'it is long forgotten', '1.0.4': 'it hung' } },
+    'took/status': { ...well, config: '1.0.4' },
+    ...Object.fromEntries(['late', 'took', 'e-old', 'f-gone'].map((id) => [`${id}/commands`, { waiting }])),
+  });
+  const [told, advice] = (await run('status')).stdout.trim().split('\n\n').at(-1).split('\n');
+  expect(told).toBe('Release 1.0.4 was rolled back at late: it hung.');
+  const cancelled = await run(...advice.split('picket fleet ')[1].split(' '));
+  expect(cancelled.stdout.trim().split('\n').sort()).toEqual(['e-old: withdrew 1.0.4.', 'f-gone: withdrew 1.0.4.']);
+  expect((await run('status')).stdout).toMatch(/it hung\.\n$/);
+});

@@ -2,10 +2,18 @@
 import { InputError } from '../../../foundation/errors.ts';
 import type { SiteReport } from '../../remote/report.ts';
 import { isNewer } from '../../updates/manifest.ts';
+import { REVERTED } from '../../updates/refusal.ts';
 import { changeRecord, INSTALLED, readRecord, recordedSites, type Sent, type SiteRecord } from './ledger.ts';
+import type { SitePlan } from './site-plan.ts';
 
-/** The reason in `failed` of a release that did not fail, and may be restored. */
-const REVERTED = 'the office reverted it';
+/** Call it before the site is offered the release, so that no gateway runs a text that the ledger lacks. */
+export function recordSent(template: string, plan: SitePlan, version: string): void {
+  const { id, text, installedConfig, models, replaces, restores } = plan;
+  changeRecord(template, id, (record) => {
+    const others = record.sent.filter((sent) => sent.version !== version);
+    record.sent = [...others, { version, text, installedConfig, models, replaces, restores }];
+  });
+}
 
 export function recordFailure(template: string, id: string, version: string, reason: string | undefined): void {
   changeRecord(template, id, ({ sent }) => {

@@ -3,15 +3,12 @@ import { basename } from 'node:path';
 import { readUserFile } from '../../../foundation/files.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { SiteReport } from '../../remote/report.ts';
-import { matchesSites } from '../office/site-patterns.ts';
+import { checkPatterns, matchesSites } from '../office/site-patterns.ts';
 import { judge } from './judge.ts';
 import { type Asker, learnAbout } from './knowledge.ts';
 import { changeRecord } from './ledger.ts';
-import { checkPatterns, type RenderOptions, renderConfigs } from './render.ts';
+import { type RenderOptions, renderConfigs } from './render.ts';
 import type { SitePlan } from './site-plan.ts';
-
-export { describePlans } from './wording.ts';
-export type { SitePlan };
 
 export interface PlanOptions extends RenderOptions {
   /** Patterns from `--overwrite`. */
@@ -63,13 +60,4 @@ export async function planConfigs(
       return { ...plan, models, state: 'due', notes: [...plan.notes, `With ${names.join(', ')}.`] };
     }),
   );
-}
-
-/** Call it before the site is offered the release, so that no gateway runs a text that the ledger lacks. */
-export function recordSent({ template }: { readonly template: string }, plan: SitePlan, version: string): void {
-  const { id, text, installedConfig, models, replaces, restores } = plan;
-  changeRecord(template, id, (record) => {
-    const others = record.sent.filter((sent) => sent.version !== version);
-    record.sent = [...others, { version, text, installedConfig, models, replaces, restores }];
-  });
 }

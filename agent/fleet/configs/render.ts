@@ -4,7 +4,7 @@ import { suggest } from '../../../foundation/suggestion.ts';
 import { type Summary, summarise } from '../../config/settings.ts';
 import { valueAt } from '../../config/tree.ts';
 import { readYamlDocument } from '../../config/yaml-document.ts';
-import { matchesSites } from '../office/site-patterns.ts';
+import { checkPatterns, matchesSites } from '../office/site-patterns.ts';
 import { decimalMarks } from './cell-meaning.ts';
 import { checkAtOffice } from './office-check.ts';
 import { fillTemplate, type Mistake, readTemplate } from './template.ts';
@@ -26,11 +26,6 @@ export interface RenderOptions {
 export interface SiteConfig extends Summary {
   readonly id: string;
   readonly text: string;
-}
-
-export function checkPatterns(option: string, patterns: readonly string[] = [], ids: string[], file: string): void {
-  const stray = patterns.find((pattern) => !ids.some((id) => matchesSites([pattern], id)));
-  if (stray) throw new InputError(`${option} "${stray}" matches no site in ${file}. ${suggest(stray, ids)}`);
 }
 
 /** A column that is missing is a mistake even where there is a default, or a slip in its name would reset every site. */

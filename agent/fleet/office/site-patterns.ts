@@ -20,6 +20,21 @@ function fits([first, ...pieces]: string[], id: string): boolean {
   return id.slice(end).endsWith(pieces[pieces.length - 1]);
 }
 
+const strayOf = (patterns: readonly string[] | undefined, ids: readonly string[]): string | undefined =>
+  patterns?.find((pattern) => !ids.some((id) => matchesSites([pattern], id)));
+
+/** `ids` are those of `source`, such as a file. */
+export function checkPatterns(
+  option: string,
+  patterns: readonly string[] | undefined,
+  ids: string[],
+  source: string,
+): void {
+  const stray = strayOf(patterns, ids);
+  if (stray)
+    throw new InputError(printable(`${option} "${stray}" matches no site in ${source}. ${suggest(stray, ids)}`));
+}
+
 export function unknownSite(sites: ReadonlyMap<string, unknown>, name: string): string {
   const hint = sites.size > 0 ? ` ${suggest(name, [...sites.keys()])}` : '';
   return printable(`The broker knows no site "${name}".${hint}`);
@@ -27,8 +42,7 @@ export function unknownSite(sites: ReadonlyMap<string, unknown>, name: string): 
 
 /** A name that matches nothing is an error, so that a slip of the hand does not pass for a quiet site. */
 export function selectSites(sites: ReadonlyMap<string, Site>, patterns: readonly string[] | undefined): Site[] {
-  const ids = [...sites.keys()];
-  const unmatched = patterns?.find((pattern) => !ids.some((id) => matchesSites([pattern], id)));
+  const unmatched = strayOf(patterns, [...sites.keys()]);
   if (unmatched !== undefined) throw new InputError(unknownSite(sites, unmatched));
   return [...sites.values()].filter(({ gateway }) => matchesSites(patterns, gateway));
 }

@@ -1,7 +1,10 @@
+import type { KeyObject } from 'node:crypto';
 import { InputError } from '../../../foundation/errors.ts';
 import type { SiteReport } from '../../remote/report.ts';
 import { isNewer, type Manifest, type Part } from '../../updates/manifest.ts';
+import { type PackedPart, packPart, signRelease } from '../../updates/pack.ts';
 import { type Release, readUnverifiedHead } from '../../updates/release-head.ts';
+import type { SitePlan } from '../configs/site-plan.ts';
 
 /** A release file on its way to a site. The office does not check its signature: each gateway does. */
 export interface Parcel {
@@ -28,6 +31,21 @@ export function parcelOf(bytes: Buffer, name = 'The file'): Parcel {
   const { id, manifest, size } = release;
   if (size !== bytes.length) throw new InputError(`${name} is cut short or altered. Copy it again.`);
   return { id, manifest, slots: manifest.parts.map(slotOf), bytes };
+}
+
+/** A release for each site, signed and addressed to it. */
+export function configParcels(
+  plans: readonly SitePlan[],
+  version: string,
+  key: KeyObject,
+  models: readonly PackedPart[] = [],
+): Map<string, Parcel> {
+  return new Map(
+    plans.map(({ id, text, installedConfig }) => {
+      const parts = [packPart('config', Buffer.from(text)), ...models];
+      return [id, parcelOf(signRelease(parts, { version, gateways: [id], installedConfig }, key))];
+    }),
+  );
 }
 
 /** Code that is stopped during its trial signs off under its own version, and lists it as staged. */

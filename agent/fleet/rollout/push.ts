@@ -6,7 +6,7 @@ import type { BrokerOptions } from '../../cli/commands/fleet/broker-options.ts';
 import { printLines } from '../../cli/output.ts';
 import { isGatewayId } from '../office/ask.ts';
 import { type Office, withOffice } from '../office/office.ts';
-import { matchesSites } from '../office/site-patterns.ts';
+import { checkPatterns, matchesSites } from '../office/site-patterns.ts';
 import { followSites, type Site } from '../office/sites.ts';
 import { printableLines } from '../office/terminal-text.ts';
 import { BrokerStore } from './broker-store.ts';
@@ -37,9 +37,8 @@ function checkUsage(file: string | undefined, options: PushOptions): void {
 }
 
 /** The known sites that `patterns` name. A pattern that names none is a slip of the pen. */
-function named(option: string, patterns: readonly string[] | undefined, known: readonly string[]): string[] {
-  const stray = patterns?.find((pattern) => !known.some((id) => matchesSites([pattern], id)));
-  if (stray) throw new InputError(`${option}: no site is called "${stray}". See "picket fleet status".`);
+function named(option: string, patterns: readonly string[] | undefined, known: string[]): string[] {
+  checkPatterns(option, patterns, known, 'this push');
   return known.filter((id) => matchesSites(patterns, id));
 }
 

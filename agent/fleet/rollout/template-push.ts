@@ -4,13 +4,15 @@ import { readUserFile } from '../../../foundation/files.ts';
 import { printLines } from '../../cli/output.ts';
 import { readPrivateKey } from '../../updates/keys.ts';
 import { isNewer, VERSION_PATTERN } from '../../updates/manifest.ts';
-import { checkVersion, type PackedPart, packFiles, packPart, signRelease } from '../../updates/pack.ts';
-import { recordFailure, reviewLedger } from '../configs/history.ts';
-import { describePlans, type PlanOptions, planConfigs, recordSent, type SitePlan } from '../configs/plan.ts';
+import { checkVersion, type PackedPart, packFiles } from '../../updates/pack.ts';
+import { recordFailure, recordSent, reviewLedger } from '../configs/history.ts';
+import { type PlanOptions, planConfigs } from '../configs/plan.ts';
+import type { SitePlan } from '../configs/site-plan.ts';
+import { describePlans } from '../configs/wording.ts';
 import type { Office } from '../office/office.ts';
 import type { Site } from '../office/sites.ts';
 import { BrokerStore } from './broker-store.ts';
-import { parcelOf } from './parcel.ts';
+import { configParcels } from './parcel.ts';
 import type { RolloutResult, SiteOutcome } from './result.ts';
 import { type RolloutOptions, rollOut } from './roll-out.ts';
 
@@ -116,17 +118,11 @@ export async function pushTemplate(
     throw new InputError(`--version ${version} is not above what the sites have been sent. Use ${free} or higher.`);
   await office.publish({ topic: LAST_PUSH, payload: `${version} ${digest}`, retain: true });
 
-  const parcels = new Map(
-    due.map(({ id, text, installedConfig }) => {
-      const parts = [packPart('config', Buffer.from(text)), ...models];
-      return [id, parcelOf(signRelease(parts, { version, gateways: [id], installedConfig }, key))];
-    }),
-  );
   const provenBy = [...sites.values()].filter(({ config }) => isResumed && config === version);
-  const result = await rollOut(office, parcels, {
+  const result = await rollOut(office, configParcels(due, version, key, models), {
     ...rollout,
     provenBy: provenBy.map(({ gateway }) => gateway),
-    onSend: (id) => recordSent(options, due.find((plan) => plan.id === id) as SitePlan, version),
+    onSend: (id) => recordSent(options.template, due.find((plan) => plan.id === id) as SitePlan, version),
     onFailure: (id, reason) => recordFailure(options.template, id, version, reason),
   });
   return { ...result, sites: { ...planned, ...result.sites } };

@@ -9,7 +9,9 @@ export const EVENT_PATIENCE: Milliseconds = MINUTE;
 export const SITE_SILENT = 'site.silent';
 export const BROKER_LOST = 'broker.lost';
 const OWN_PRIORITY: Priority = 'high';
-const HEADER_SAFE = /^[\w.:-]{1,128}$/;
+
+/** The id goes into a header, and a post that can never be made would hold up all the rest. */
+const headerSafe = (id: string): string => (/^[\w.:-]{1,128}$/.test(id) ? id : randomUUID());
 
 export const isOwnMonitor = (monitor?: string): boolean => monitor === SITE_SILENT || monitor === BROKER_LOST;
 
@@ -56,14 +58,15 @@ export class Relay {
 
   pass(event: Event, place: Pick<Listing, 'journal' | 'seq'> = event): void {
     const { gateway, type, alarm, id } = event;
+    // A site that catches up does so with nobody watching.
+    if (type === 'update.rolled-back') this.#passRollback(event);
     if (!type.startsWith('alarm.') || event.held || !alarm) return;
     const isEdge = type === 'alarm.raised' || type === 'alarm.cleared';
     const key = this.#keyOf(gateway, type, isEdge ? alarm : id);
     if (this.#outbox.has(key)) return;
-    // The id goes into a header, and a post that can never be made would hold up all the rest.
     // A receiver drops an id that it has had, as it has that of a raise which is told anew.
-    const keepsId = HEADER_SAFE.test(id) && !(type === 'alarm.raised' && this.#closings(gateway, alarm));
-    this.#outbox.add(key, keepsId ? event : { ...event, id: randomUUID() });
+    const isAnew = type === 'alarm.raised' && this.#closings(gateway, alarm) > 0;
+    this.#outbox.add(key, { ...event, id: isAnew ? randomUUID() : headerSafe(id) });
     if (!isEdge) return;
     this.#fresh.delete(gateway);
     const told = this.#told(gateway);
@@ -117,6 +120,12 @@ export class Relay {
     const listing = this.#listings.get(gateway);
     const gone = listing ? this.#goneFrom(gateway, listing, false) : [];
     return [...this.#told(gateway).values()].filter((told) => !gone.includes(told)).reverse();
+  }
+
+  #passRollback(event: Event): void {
+    const key = this.#keyOf(event.gateway, event.type, event.id);
+    const message = `${event.message}. "picket fleet status" shows whether it still waits for other sites`;
+    if (!this.#outbox.has(key)) this.#outbox.add(key, { ...event, id: headerSafe(event.id), message });
   }
 
   #planCheck(gateway: string, listing: Listing): void {

@@ -1,10 +1,11 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { lastPushOf, reviewLedger, targetsOf } from '../../../../agent/fleet/configs/history.ts';
+import { lastPushOf, recordSent, reviewLedger, targetsOf } from '../../../../agent/fleet/configs/history.ts';
 import { readRecord } from '../../../../agent/fleet/configs/ledger.ts';
-import { describePlans, planConfigs, recordSent } from '../../../../agent/fleet/configs/plan.ts';
+import { planConfigs } from '../../../../agent/fleet/configs/plan.ts';
 import { renderConfigs } from '../../../../agent/fleet/configs/render.ts';
+import { describePlans } from '../../../../agent/fleet/configs/wording.ts';
 import { writeConfigs } from '../../../../agent/fleet/configs/write-files.ts';
 import { scratchFolder } from '../../../rigs/picket.ts';
 
@@ -33,7 +34,7 @@ test('offline sites show their differences from the ledger, grouped', async () =
 test('a value that is changed back overtakes the release that still waits', async () => {
   const { files, change, plan } = await offlineFleet();
   change('4.2', '4.0');
-  recordSent(files, (await plan())[0], '0.0.1');
+  recordSent(files.template, (await plan())[0], '0.0.1');
   expect((await plan())[0]).toMatchObject({ state: 'due', waiting: '0.0.1' });
   change('4.0', '4.2');
   expect((await plan())[0]).toMatchObject({ state: 'due', waiting: undefined, differences: [] });
@@ -66,13 +67,13 @@ test('without a ledger it says that differences cannot be shown', async () => {
 test('a revert undoes the last push where it went, and a second one goes no further back', async () => {
   const { files, plan } = await offlineFleet();
   const [first, second] = await plan();
-  for (const site of [first, second]) recordSent(files, site, '0.0.1');
-  recordSent(files, { ...first, replaces: '0.0.1' }, '0.0.2');
+  for (const site of [first, second]) recordSent(files.template, site, '0.0.1');
+  recordSent(files.template, { ...first, replaces: '0.0.1' }, '0.0.2');
   const targets = (to) => [
     ...targetsOf(new Map(['ps-01', 'ps-02'].map((id) => [id, readRecord(files.template, id)])), to),
   ];
   expect(targets()).toEqual([['ps-01', '0.0.1']]);
-  recordSent(files, { ...first, replaces: '0.0.2', restores: '0.0.1' }, '0.0.3');
+  recordSent(files.template, { ...first, replaces: '0.0.2', restores: '0.0.1' }, '0.0.3');
   expect(targets()).toEqual([['ps-01', '0.0.1']]);
   expect(targets('0.0.2').flat()).toEqual(['ps-01', '0.0.2', 'ps-02', '0.0.1']);
   expect(() => targets('9.0.0')).toThrow(/never sent/);
@@ -81,8 +82,8 @@ test('a revert undoes the last push where it went, and a second one goes no furt
 test('a rolled-back release stays out of the history after the report has forgotten it', async () => {
   const { files, sites, plan } = await offlineFleet();
   const [first, second] = await plan();
-  for (const site of [first, second]) recordSent(files, site, '0.0.1');
-  recordSent(files, first, '0.0.2');
+  for (const site of [first, second]) recordSent(files.template, site, '0.0.1');
+  recordSent(files.template, first, '0.0.2');
   reviewLedger(files.template, new Map([['ps-01', { failed: { '0.0.1': 'it exited', '0.0.2': 'refused: edited' } }]]));
   const records = reviewLedger(files.template, sites);
   expect(lastPushOf(records)).toBe('0.0.1');

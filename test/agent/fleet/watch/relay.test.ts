@@ -84,3 +84,16 @@ test('a restored card brings back the alarm that stood in its image, and ends th
     { type: 'alarm.cleared', alarm: 'alarm1', id: 'anew' },
   ]);
 });
+
+test('a rollback is told once, with where to look next', () => {
+  const { restart, told } = start();
+  const event = {
+    gateway: 'a',
+    id: 'r',
+    type: 'update.rolled-back',
+    message: 'Release 1.0.4 was rolled back: it hung',
+  };
+  restart().pass(event);
+  restart().pass(event);
+  expect(told()).toEqual([{ ...event, message: expect.stringMatching(/it hung\. "picket fleet status"/) }]);
+});
