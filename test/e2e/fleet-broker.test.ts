@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
@@ -8,6 +9,7 @@ import { startReceiver } from '../agent/uplinks/webhook-receiver.ts';
 import { levelSite } from '../rigs/level-site.ts';
 import { makeCertificate } from '../rigs/mosquitto.ts';
 import { freePort, picket, scratchFolder, startPicket, startProgram, until } from '../rigs/picket.ts';
+import { startRelay } from '../rigs/relay.ts';
 
 /** Runs examples/broker, moved to a scratch folder and loopback ports. */
 async function exampleBroker() {
@@ -41,6 +43,12 @@ async function exampleBroker() {
     folder,
     ca,
     urlOf,
+    gatewayPort: ports[8883],
+    /** Starts a `fleet` command under that login. */
+    as: (login: string, ...args: string[]) =>
+      startPicket(['fleet', ...args], {
+        env: { PICKET_URL: urlOf(login), PICKET_CA: ca, PICKET_USERNAME: login, PICKET_PASSWORD: `pw-${login}` },
+      }),
     reload: () => running.kill('SIGHUP'),
     async restart() {
       running.kill('SIGTERM');
@@ -138,23 +146,21 @@ test('status, watch, an order and a push all work under these rules', async () =
   office: { type: mqtt, url: "${broker.urlOf('ps-1')}", ca: ${broker.ca}, username: ps-1, password: pw-ps-1 }
 updates: { trustedKeys: [${file('release.pub')}], trial: 1s }`,
   );
-  const as = (login: string, ...args: string[]) =>
-    startPicket(['fleet', ...args], {
-      env: {
-        PICKET_URL: broker.urlOf(login),
-        PICKET_CA: broker.ca,
-        PICKET_USERNAME: login,
-        PICKET_PASSWORD: `pw-${login}`,
-      },
-    });
+  const { as } = broker;
   const succeeds = async (...args: string[]) => {
     const outcome = await as('office', ...args).exited;
     expect(outcome.code, outcome.stdout + outcome.stderr).toBe(0);
   };
   const receiver = await startReceiver();
+  const witness = await broker.connect('dashboard');
+  let status = '';
+  witness.on('message', (_topic, payload) => {
+    status = String(payload);
+  });
+  await witness.subscribeAsync('picket/ps-1/status');
   as('watch', 'watch', '--webhook', receiver.url, '--state', file('watch'));
   startPicket(['run', '-c', config]);
-  await until(() => receiver.taken.join().includes('alarm.raised'));
+  await until(() => receiver.taken.join().includes('alarm.raised') && status.includes('high-level'));
   expect((await as('dashboard', 'status', '--json').exited).stdout).toContain('high-level');
   await succeeds('ack', 'ps-1', 'high-level', '--key', file('release.key'));
   await until(() => receiver.taken.join().includes('alarm.acknowledged'));
@@ -164,4 +170,49 @@ updates: { trustedKeys: [${file('release.pub')}], trial: 1s }`,
   await picket(['release', 'pack', '--config', file('next.yaml'), ...signing]);
   await succeeds('push', file('next.release'));
   await until(() => receiver.taken.join().includes('alarm.cleared'));
+});
+
+test('an offline site catches up over a slow link that is cut twice, and its alarm does not wait for that', async () => {
+  const broker = await exampleBroker();
+  const file = (name: string) => join(broker.folder, name);
+  await picket(['release', 'keygen', '--out', file('release')]);
+  const relay = await startRelay(broker.gatewayPort);
+  let level = 1;
+  const login = `ca: ${broker.ca}, username: ps-1, password: pw-ps-1`;
+  const config = await levelSite(
+    () => level,
+    `uplinks:
+  office: { type: mqtt, url: "mqtts://localhost:${relay.port}", ${login} }
+updates: { trustedKeys: [${file('release.pub')}], trial: 1s }`,
+  );
+  const office = await broker.connect('office');
+  const heard = [];
+  office.on('message', (_topic, payload) => heard.push(JSON.parse(String(payload))));
+  await office.subscribeAsync(['picket/ps-1/status', 'picket/ps-1/events'], { qos: 1 });
+  const first = startPicket(['run', '-c', config]);
+  await until(() => heard.some(({ online }) => online));
+  first.kill('SIGTERM');
+  await until(() => heard.some(({ online }) => online === false));
+  await first.exited;
+
+  const padding = `# ${randomBytes(200_000).toString('base64')}\n`;
+  writeFileSync(file('next.yaml'), readFileSync(config, 'utf8') + padding);
+  const signing = ['--key', file('release.key'), '--version', '1.0.0', '--out', file('next.release')];
+  await picket(['release', 'pack', '--config', file('next.yaml'), ...signing]);
+  expect((await broker.as('office', 'push', file('next.release')).exited).stdout).toContain('Will catch up');
+
+  const before = relay.bytes;
+  const hasHeard = (type: string) => heard.some((event) => event.type === type);
+  relay.bytesPerSecond = 20_000;
+  startPicket(['run', '-c', config]);
+  await until(() => relay.bytes - before > 30_000);
+  level = 5;
+  await until(() => hasHeard('alarm.raised'));
+  expect(hasHeard('update.started')).toBe(false);
+  for (const bytes of [70_000, 140_000]) {
+    relay.bytesPerSecond = 200_000;
+    await until(() => relay.bytes - before > bytes);
+    relay.cut();
+  }
+  await until(() => hasHeard('update.confirmed'));
 });

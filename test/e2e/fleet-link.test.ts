@@ -26,8 +26,9 @@ test('with updates off a gateway answers, and names a dead device and a dead upl
   const fleet = await startFleet(1, { updates: false, edit });
   const [gateway] = fleet.gateways;
   await fleet.radar.close();
-  await until(() => gateway.status().problems.includes('radar not answering'));
-  expect(gateway.status().problems).toContain('uplink spare down');
+  await until(() =>
+    ['radar not answering', 'uplink spare down'].every((one) => gateway.status().problems.includes(one)),
+  );
   const { alarms, ...health } = await fleet.office.ask('ps-1', 'ping');
   expect(JSON.stringify(health)).not.toMatch(/hunter2|127\.0|arch/);
   // The dead device's own alarm, once it is raised, does name the address to check.

@@ -27,9 +27,11 @@ updates: ${updates}`;
     writeFileSync(join(cwd, `${id}.yaml`), text);
   }
   async function run(id: string) {
-    const events = await broker.subscribe(`picket/${id}/events`);
+    const events = await broker.subscribe(`picket/${id}/+`);
     const agent = startPicket(['run', '-c', `${id}.yaml`], { cwd });
-    await until(() => events.json('events').some(({ type }) => type === 'alarm.raised'));
+    await until(
+      () => events.json('events').some(({ type }) => type === 'alarm.raised') && events.json('status').length,
+    );
     return agent;
   }
   const office = (line: string) => startPicket(['fleet', ...line.split(' ')], { cwd, env });
@@ -62,7 +64,7 @@ test('signed orders act once on each site named, and others are refused', async 
 
   const client = await connectAsync(broker.url);
   onTestFinished(() => client.endAsync(true));
-  const shelve = heard.json('commands').find(({ text }) => text?.includes('wipers'));
+  const shelve = await until(() => heard.json('commands').find(({ text }) => text?.includes('wipers')));
   for (const id of ['ps-1', 'ps-2']) client.publish(`picket/${id}/commands`, JSON.stringify({ ...shelve, id }));
   await until(() => heard.json('replies').filter(({ id }) => id?.startsWith('ps-')).length === 2);
   await until(() => events('order.refused').some(({ message }) => message.includes('another gateway')));

@@ -24,7 +24,7 @@ async function office(...options: string[]) {
 }
 
 test("a site's alarms and its silence arrive once each, through kills of the watcher and a webhook outage", async () => {
-  const { broker, receiver, start, watch, events, told } = await office('--grace', '2s');
+  const { broker, receiver, start, watch, events, told } = await office('--grace', '4s');
   let level = 5;
   const config = await levelSite(() => level, `uplinks:\n  office: { type: mqtt, url: "${broker.url}" }`);
   const seen = await broker.subscribe();
@@ -74,7 +74,7 @@ test('a lost broker is one alarm for sixty sites, and a ping finds the one that 
   const file = join(scratchFolder(), 'webhook.yaml');
   const body = '{"gateway": "{{gateway}}", "monitor": "{{monitor}}", "type": "{{type}}"}';
   writeFileSync(file, `headers: { Authorization: "Bearer \${TOKEN}" }\nminPriority: critical\nbody: '${body}'\n`);
-  const { broker, receiver, watch, told } = await office('--grace', '3s', '--webhook-config', file);
+  const { broker, receiver, watch, told } = await office('--grace', '4s', '--webhook-config', file);
   const sites = await connectAsync(broker.url, { reconnectPeriod: 50 });
   onTestFinished(() => void sites.end(true));
   const answered = new Set();
@@ -95,15 +95,20 @@ test('a lost broker is one alarm for sixty sites, and a ping finds the one that 
   // A reboot.
   await report('s1', { online: false });
   await report('s1', online);
+  // The broker keeps the order, so once this is posted the watcher has had all of the above.
+  const last = { id: 'e', journal: 'j', seq: 1, time: online.time, alarm: 'a', monitor: 'level', priority: 'critical' };
+  await sites.publishAsync('picket/s2/events', JSON.stringify({ ...last, type: 'alarm.acknowledged' }), { qos: 1 });
+  await until(() => told().length >= 1);
 
   await broker.stop();
   dead = 's7';
-  await until(() => told().length >= 1);
+  await until(() => told().length >= 2);
   await broker.start();
-  await until(() => told().length >= 3);
-  await report('s7');
   await until(() => told().length >= 4);
+  await report('s7');
+  await until(() => told().length >= 5);
   expect(told()).toEqual([
+    's2 level acknowledged',
     'office broker.lost raised',
     'office broker.lost cleared',
     's7 site.silent raised',

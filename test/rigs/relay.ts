@@ -3,10 +3,14 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 
-/** A link to a loopback port that can fall silent or be slow. It ends with the test. */
+/** A link to a loopback port that can fall silent, be slow or be cut. It ends with the test. */
 export async function startRelay(target: number) {
   const sockets: Socket[] = [];
-  const relay = { port: 0, silent: false, bytesPerSecond: Infinity, bytes: 0, swallowed: 0 };
+  /** Ends the connections that are open now. */
+  function cut() {
+    for (const socket of sockets.splice(0)) socket.destroy();
+  }
+  const relay = { port: 0, silent: false, bytesPerSecond: Infinity, bytes: 0, swallowed: 0, cut };
   async function carry(from: Socket, to: Socket) {
     let broken = false;
     for await (const chunk of from) {
@@ -26,7 +30,7 @@ export async function startRelay(target: number) {
   await once(server, 'listening');
   onTestFinished(() => {
     server.close();
-    for (const socket of sockets) socket.destroy();
+    cut();
   });
   relay.port = (server.address() as AddressInfo).port;
   return relay;
