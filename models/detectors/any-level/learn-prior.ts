@@ -1,7 +1,7 @@
 import type { Milliseconds } from '../../../foundation/duration.ts';
 import { quantile, sortedFinite } from '../../statistics.ts';
-import type { Readings } from './cycle-scale.ts';
-import { newCycleState, stopOffset, watchCycle, weakestTurn } from './cycle-watch.ts';
+import type { Readings } from '../pump-cycle/scale.ts';
+import { newCycleState, stopOffset, watchCycle, weakestTurn } from '../pump-cycle/watch.ts';
 import { type Prior, SCALED_HABITS } from './prior.ts';
 import { habitsSeenIn, newSurvey, type Station, survey } from './survey.ts';
 

@@ -1,8 +1,8 @@
 import { DAY, HOUR, type Milliseconds } from '../../../foundation/duration.ts';
 import { median } from '../../statistics.ts';
+import { type CycleScale, cycleScaleOf, type Readings } from '../pump-cycle/scale.ts';
+import { newCycleState, stopOffset, watchCycle, weakestTurn } from '../pump-cycle/watch.ts';
 import { type Habits, learnHabits } from '../sensor-check/habits.ts';
-import { type CycleScale, cycleScaleOf, type Readings } from './cycle-scale.ts';
-import { newCycleState, stopOffset, watchCycle, weakestTurn } from './cycle-watch.ts';
 import { type Prior, SCALED_HABITS } from './prior.ts';
 
 const LEAST_READINGS = 48;

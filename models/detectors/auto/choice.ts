@@ -9,6 +9,7 @@ import { bandSchema, learnBand } from './band.ts';
 import { correlationsOf } from './correlation.ts';
 import { cloudSchema, learnCloud } from './joint-shift.ts';
 import { isAnalogue, profileOf } from './profile.ts';
+import { learnPumpings, pumpingSchema } from './pumping.ts';
 import { learnRegulation, regulationSchema } from './regulation.ts';
 import { learnRelation, relationSchema } from './relations.ts';
 
@@ -26,6 +27,7 @@ export function choiceSchema(inputCount: number) {
     sensors: z.array(habitsSchema).length(inputCount),
     levels: z.array(bandSchema.nullable()).length(inputCount),
     regulations: z.array(regulationSchema.nullable()).length(inputCount),
+    pumpings: z.array(pumpingSchema.nullable()).length(inputCount).optional(),
     relations: z.array(relationSchema(inputCount).nullable()).length(inputCount),
     cloud: cloudSchema(inputCount).nullable(),
   });
@@ -45,19 +47,22 @@ export function choose(rows: readonly Row[], context: FitContext): Choice {
   const sample = sampleOf(rows);
   const profiles = inputs.map((_, input) => profileOf(columnOf(sample, input), memoryRows));
   const correlations = correlationsOf(profiles);
+  const pumpings = learnPumpings(rows, profiles);
   return {
     sensors: sensorCheck.fit(rows, {}, context),
     levels: profiles.map((profile) =>
       isAnalogue(profile) && profile.wander <= MOST_WANDER ? learnBand(profile) : null,
     ),
-    regulations: profiles.map(learnRegulation),
+    // The pace of a pumped level tells only of the rain.
+    regulations: profiles.map((profile, input) => (pumpings[input] ? null : learnRegulation(profile))),
+    ...(pumpings.some(Boolean) && { pumpings }),
     relations: inputs.map((_, input) => learnRelation(input, profiles, correlations, inputs)),
     cloud: learnCloud(profiles, correlations),
   };
 }
 
 export function summarise(
-  { sensors, levels, regulations, relations, cloud }: Choice,
+  { sensors, levels, regulations, pumpings, relations, cloud }: Choice,
   inputs: readonly string[],
 ): string[] {
   const lines = ['Sensor checks on every input: spikes, steps, flat lines, changed noise and missing readings.'];
@@ -75,11 +80,18 @@ export function summarise(
         `Runaway of ${name}, because it stayed between ${low} and ${high}: alarms if it heads out and does not turn back.`,
       );
     }
+    const pumping = pumpings?.[input];
+    if (pumping) {
+      const [stop, start] = [pumping.stop, pumping.stop + pumping.band].map((level) => formatQuantity(level));
+      lines.push(
+        `Pumping of ${name}, because it turns sharply at ${stop} and ${start}: alarms if a turn is weak or has moved.`,
+      );
+    }
     if (relation) {
       const partners = relation.partners.map((partner) => partner.name).join(', ');
       lines.push(`Relation of ${name} to ${partners}, because they moved together in training.`);
     }
-    if (!band && !regulation && !relation) {
+    if (!band && !regulation && !pumping && !relation) {
       const why = sensors[input].low < sensors[input].high ? 'has no steady level' : 'never moved';
       lines.push(`No level check on ${name}, because it ${why}. A limit can guard its level.`);
     }

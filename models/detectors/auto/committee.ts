@@ -1,5 +1,6 @@
 import type { Detector, DetectorContext } from '../detector.ts';
 import type { PerInputState } from '../per-input.ts';
+import { type CycleState, newCycleState } from '../pump-cycle/watch.ts';
 import type { CheckerState } from '../sensor-check/checker.ts';
 import { checkSensors } from '../sensor-check/sensor-check.ts';
 import { type BandState, newBandState } from './band.ts';
@@ -7,6 +8,7 @@ import type { Choice } from './choice.ts';
 import { jointShiftCheck } from './joint-shift.ts';
 import { levelCheck } from './levels.ts';
 import type { Member } from './member.ts';
+import { pumpingCheck } from './pumping.ts';
 import { relationCheck } from './relations.ts';
 import { runawayCheck, type Trail } from './runaway.ts';
 
@@ -19,6 +21,7 @@ export interface CommitteeState {
   readonly relations: (BandState | null)[];
   readonly centres: Float64Array;
   readonly trails: Trail[];
+  readonly cycles?: CycleState[];
   readonly returnRows: Float64Array;
 }
 
@@ -33,11 +36,14 @@ export function committee(choice: Choice, context: DetectorContext<CommitteeStat
     relations: choice.relations.map((relation) => relation && newBandState(relation.band, suspicious)),
     centres: Float64Array.from(choice.cloud?.axes ?? [], (axis) => axis.mean),
     trails: choice.regulations.map((regulation) => ({ median: regulation?.median ?? 0, values: [], heading: 0 })),
+    cycles: choice.pumpings?.map(() => newCycleState(suspicious)),
     returnRows: new Float64Array(inputCount),
   };
   const levels = levelCheck(choice.levels, state.levels, threshold);
   const relations = relationCheck(choice.relations, state.relations, threshold);
   const members = [levels, runawayCheck(choice.regulations, state.trails, interval, threshold), relations];
+  const pumping = pumpingCheck(choice.pumpings ?? [], state.cycles ?? [], threshold);
+  members.unshift(pumping);
   if (choice.cloud) members.push(jointShiftCheck(choice.cloud, state.centres, inputCount, threshold));
   const shares = new Float64Array(inputCount).fill(NaN);
 
@@ -53,7 +59,13 @@ export function committee(choice: Choice, context: DetectorContext<CommitteeStat
     const isCold = (state.levels[input]?.coldRows ?? 0) + (state.relations[input]?.coldRows ?? 0) > 0;
     const relation = state.relations[input];
     const isRelationBroken = relation?.faultSize !== undefined || Math.abs(relation?.offset ?? 0) > threshold;
-    return Number.isNaN(sensors.shares[input]) || isCold || (isRelationBroken && Number.isNaN(relations.shares[input]));
+    const awaitsCycles = Boolean(choice.pumpings?.[input]) && Number.isNaN(pumping.shares[input]);
+    return (
+      Number.isNaN(sensors.shares[input]) ||
+      awaitsCycles ||
+      isCold ||
+      (isRelationBroken && Number.isNaN(relations.shares[input]))
+    );
   }
 
   /** Nothing if the sensor checks speak. */
@@ -89,7 +101,7 @@ export function committee(choice: Choice, context: DetectorContext<CommitteeStat
     diagnose(input) {
       const own = sensors.diagnose(input);
       const isDead = own.name === 'dropout' || own.name === 'frozen';
-      return isDead ? own : (speakerFor(input)?.diagnosis ?? own);
+      return isDead ? own : (speakerFor(input)?.diagnose?.(input) ?? own);
     },
   };
 }

@@ -66,7 +66,7 @@ export function jointShiftCheck(cloud: Cloud, centres: Float64Array, inputCount:
 
   return {
     shares,
-    diagnosis: { name: 'step', origin: 'process' },
+    diagnose: () => ({ name: 'step', origin: 'process' }),
     score(values, _steps, worst) {
       latest.set(values);
       for (let axis = 0; axis < axes.length; axis++) {

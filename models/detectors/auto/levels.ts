@@ -8,7 +8,7 @@ export function levelCheck(bands: readonly (Band | null)[], states: (BandState |
   const latest = new Float64Array(bands.length);
   return {
     shares,
-    diagnosis: { name: 'step', origin: 'process' },
+    diagnose: () => ({ name: 'step', origin: 'process' }),
     score(values) {
       latest.set(values);
       for (let input = 0; input < bands.length; input++) {

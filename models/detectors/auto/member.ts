@@ -8,5 +8,5 @@ export interface Member {
   readonly shares: Float64Array;
   describe(input: number, label: InputLabel): string;
   /** What its alarms mean. Without it, the signal's own course names the fault. */
-  readonly diagnosis?: Diagnosis;
+  diagnose?(input: number): Diagnosis;
 }

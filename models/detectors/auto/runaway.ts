@@ -30,7 +30,7 @@ export function runawayCheck(
   const shares = new Float64Array(regulations.length).fill(NaN);
   return {
     shares,
-    diagnosis: { name: 'runaway', origin: 'process', rows: PACE_ROWS - 1 },
+    diagnose: () => ({ name: 'runaway', origin: 'process', rows: PACE_ROWS - 1 }),
     score(values, steps) {
       for (let input = 0; input < regulations.length; input++) {
         const regulation = regulations[input];

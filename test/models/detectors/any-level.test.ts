@@ -91,3 +91,22 @@ test.each([1, 8])('restarted after %i hours, it carries on with the same scores'
   restarted.restart();
   expect(restarted.run(8 * HOUR).scores).toEqual(steady.run(8 * HOUR).scores);
 });
+
+test('pumps that die just after a start are caught before the well spills', () => {
+  const { station, run } = watch();
+  run(12 * HOUR);
+  while (!(station.pumps.some(({ running }) => running) && station.level < 1.7 && station.level > 1.55)) run(MINUTE);
+  for (const pump of station.pumps) pump.capacityLoss = 1;
+  expect(run(20 * MINUTE).first.message).toContain('did not turn down');
+  expect(station.spills).toEqual([]);
+});
+
+test('an inflow that stops just short of the start level is no failed pump', () => {
+  let heldAt: number | undefined;
+  let reading = 0;
+  const { station, run } = watch({ convert: (metres) => (heldAt ? heldAt + 0.004 * Math.sin(++reading) : metres) });
+  run(12 * HOUR);
+  while (station.pumps.some(({ running }) => running) || station.level < 1.91) run(MINUTE);
+  heldAt = station.level;
+  expect(run(3 * HOUR).first).toBeUndefined();
+});

@@ -10,7 +10,7 @@ export interface CycleScale {
 }
 
 export interface Readings {
-  readonly values: readonly number[];
+  readonly values: readonly number[] | Float64Array;
   /** Rows since the reading before. */
   readonly steps: readonly number[];
 }

@@ -1,0 +1,84 @@
+import { deserialize, serialize } from 'node:v8';
+import { expect, test } from 'vitest';
+import { randomStation } from '../../../drivers/simulator/pump-station/design.ts';
+import { radarHistory } from '../../../drivers/simulator/pump-station/history.ts';
+import { PumpStation } from '../../../drivers/simulator/pump-station/plant.ts';
+import { DAY, HOUR, MINUTE } from '../../../foundation/duration.ts';
+import { auto } from '../../../models/detectors/auto/auto.ts';
+import { decodeModel, encodeModel } from '../../../models/model-file.ts';
+import { createPipeline } from '../../../models/pipeline/pipeline.ts';
+import { healthy, replay, trained } from '../signals.ts';
+
+function well(design) {
+  const station = new PumpStation(7, 0, design);
+  let time = 0;
+  const levels = (span) => {
+    time += span;
+    return [radarHistory(station, time - span, span, MINUTE)];
+  };
+  return { station, levels };
+}
+
+const modelOf = (values) => decodeModel(encodeModel(trained('auto', values, {}, MINUTE)), 'well.model');
+
+function outage({ station, levels }, fault) {
+  const before = levels(2 * HOUR);
+  station.faults.add(fault);
+  const during = levels(12 * HOUR);
+  station.faults.clear();
+  return [Float64Array.from([...before[0], ...during[0], ...levels(6 * HOUR)[0]])];
+}
+
+test.each([
+  ['pump1-blocked', /did not turn down .*process fault/],
+  ['pump1-airlocked', /did not turn down .*process fault/],
+  ['radar-runaway', /check the .*sensor/],
+])('%s is one alarm, which stands until it is mended', (fault, message) => {
+  const site = well();
+  const { alarms, messages } = replay(modelOf(site.levels(3 * DAY)), outage(site, fault));
+  expect(messages).toEqual([expect.stringMatching(message)]);
+  expect(alarms.slice(0, 2 * 60)).not.toContain(true);
+  expect(alarms.slice(5 * 60, 14 * 60)).not.toContain(false);
+  expect(alarms.at(-1)).toBe(false);
+});
+
+test('a dead pump is caught though the other starts only a little higher', () => {
+  const site = well(randomStation(61));
+  const { messages } = replay(modelOf(site.levels(3 * DAY)), outage(site, 'pump1-airlocked'));
+  expect(messages).toEqual([expect.stringContaining('did not turn down')]);
+});
+
+test('a storm that the dry history never showed raises no alarm', () => {
+  const { station, levels } = well();
+  const model = modelOf(levels(3 * DAY));
+  station.addStorm({ start: 3 * DAY + HOUR, duration: 4 * HOUR, peak: 1 });
+  expect(replay(model, levels(DAY)).messages).toEqual([]);
+});
+
+test('one failure in the history leaves the check in place', () => {
+  const site = well();
+  const history = [...site.levels(7 * DAY)[0], ...outage(site, 'pump1-blocked')[0]];
+  const model = modelOf([Float64Array.from(history)]);
+  expect(auto.summary(model.parameters, model.inputs).join('\n')).toMatch(/Pumping of a, .* at 1\.\d+ and 1\.9\d/);
+});
+
+test('a smooth cycle and a variable-speed well are not taken for pumping', () => {
+  expect(modelOf([healthy(4000)]).parameters).not.toHaveProperty('pumpings');
+  expect(modelOf(well(randomStation(3, { drive: 'variable' })).levels(3 * DAY)).parameters).not.toHaveProperty(
+    'pumpings',
+  );
+});
+
+test('after a restart the alarm stands until the pump is mended, with or without its saved state', () => {
+  const site = well();
+  const model = modelOf(site.levels(3 * DAY));
+  const values = outage(site, 'pump1-blocked');
+  const first = createPipeline(model);
+  replay(model, values, { pipeline: first, to: 6 * 60 });
+  for (const saved of [deserialize(serialize(first.save())), undefined]) {
+    const pipeline = createPipeline(model, { inAlarm: true, saved });
+    const { alarms } = replay(model, values, { pipeline, from: 6 * 60 });
+    expect(alarms.slice(0, 8 * 60)).not.toContain(false);
+    expect(alarms.at(-1)).toBe(false);
+  }
+});
