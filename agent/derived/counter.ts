@@ -12,6 +12,10 @@ const LEAST_WRAP_SHARE = 1 / 64;
 const JITTER_SHARE = 0.001;
 /** A PLC that restarts may show zero for this many readings before its stored count is back. */
 const GLITCH_READINGS = 20;
+/** That count may be a little old: at least this share of the last one. */
+const LEAST_RESTORED_SHARE = 0.9;
+/** A rollover during an outage lands anywhere. Within this share of its length from zero, a reset is far likelier. */
+const RESET_SHARE = 0.01;
 
 interface Stretch {
   readonly from: number;
@@ -75,7 +79,8 @@ export class Counter {
       state.seenAt = -Infinity;
       if (this.#window < Infinity) state.stretches = [{ from: -Infinity, to: time, amount: 0 }];
     }
-    const amount = tidy(this.#increaseTo(value, time - state.seenAt), Math.max(value, this.#wrapsAt || 0));
+    const magnitude = Math.max(Math.abs(value), Math.abs(state.mark) || 0);
+    const amount = tidy(this.#increaseTo(value, time - state.seenAt), magnitude);
     if (amount > 0) this.#record({ from: state.seenAt, to: time, amount });
     state.seenAt = time;
 
@@ -97,13 +102,15 @@ export class Counter {
     if (Number.isNaN(mark)) return 0;
 
     if (value >= mark) {
-      const isBack = isSoonAfterReset && mark === 0 && value >= markBeforeReset && value > plausible;
-      if (isBack) return value - markBeforeReset;
+      const isBack = mark === 0 && value >= LEAST_RESTORED_SHARE * markBeforeReset && value > plausible;
+      if (isSoonAfterReset && isBack) return Math.max(0, value - markBeforeReset);
       state.fastestRate = Math.max(state.fastestRate, (value - mark) / Math.max(elapsed, this.#every));
       return value - mark;
     }
     const wrapped = value + this.#wrapsAt - mark;
-    const mostWrapped = Math.min(this.#wrapsAt / 2, Math.max(plausible, this.#unknownRateAllowance(value)));
+    const inOnePoll = RATE_MARGIN * state.fastestRate * this.#every;
+    const likely = Math.min(plausible, Math.abs(value) / RESET_SHARE);
+    const mostWrapped = Math.min(this.#wrapsAt / 2, Math.max(inOnePoll, likely, this.#unknownRateAllowance(value)));
     if (wrapped > 0 && wrapped <= mostWrapped) return wrapped;
 
     state.markBeforeReset = mark;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Counter } from '../../../agent/derived/counter.ts';
-import { HOUR, MINUTE } from '../../../foundation/duration.ts';
+import { HOUR, MINUTE, SECOND } from '../../../foundation/duration.ts';
 
 const UINT16 = { every: MINUTE, wrapsAt: 65_536 };
 function totalOf(readings, point = UINT16) {
@@ -15,6 +15,7 @@ test.each([
   ['a reset', [500, 502, 0, 3], 5],
   ['a reset from high in the range', [60_000, 60_002, 1, 3], 5],
   ['a PLC that shows zero while it restarts', [500, 502, 0, 0, 502, 503], 3],
+  ['a PLC that restarts with a slightly older count', [5000, 5002, 0, 0, 4990, 4991], 3],
   ['a count typed in', [9000, 9001, 7000, 7002], 3],
   ['jitter', [9000, 8999, 9000, 8999, 9001], 1],
   ['small counts that are reset', [1, 2, 0, 1, 2], 3],
@@ -58,4 +59,20 @@ test('after a restart on a clock that is behind, the last hour is unknown rather
   counter.take(9 * HOUR + MINUTE, 110);
   expect(counter.take(0, 110)).toBeNaN();
   expect(counter.take(HOUR, 110)).toBe(0);
+});
+
+test('a 64-bit meter in kWh counts its single watt-hours', () => {
+  expect(totalOf([1234.567, 1234.571, 1234.58], { every: MINUTE, wrapsAt: 2 ** 64 / 1000 })).toBe(0.013);
+});
+
+test.each([
+  ['reset', 40_001, 0, 1],
+  ['reset, and has counted on', 40_001, 3, 4],
+  ['rolled over', 65_001, 200, 736],
+  ['rolled over onto zero', 65_530, 0, 7],
+])('after a power cut of an hour, a counter that was %s is taken as such', (_name, before, after, total) => {
+  const counter = new Counter(Infinity, { every: SECOND, wrapsAt: 65_536 });
+  counter.take(0, before - 1);
+  counter.take(SECOND, before);
+  expect(counter.take(HOUR, after)).toBe(total);
 });
