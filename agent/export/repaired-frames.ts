@@ -12,21 +12,30 @@ const MARGIN: Milliseconds = 7 * DAY;
 const MOST_MARGIN_READINGS = 200_000;
 const MOST_READINGS = 5e6;
 
-/** By point: when the journal says that its sensor was at fault. */
+/** By point: when the journal says that its sensor was at fault. Its times are corrected as the readings' were. */
 function sensorFaults(events: Iterable<Event>): Map<string, FaultyStretch[]> {
-  const episodes = new Map<string | undefined, { points: readonly string[]; stretch: FaultyStretch }>();
-  for (const { type, alarm, time, raised, evidence } of events) {
+  const episodes = new Map<string | undefined, { start: Event; fault: string; end?: Event }>();
+  const corrections: Event[] = [];
+  for (const event of events) {
+    const { type, alarm, evidence } = event;
     const known = episodes.get(alarm);
-    if (known && (type === 'alarm.cleared' || type === 'alarm.ended')) {
-      known.stretch = { ...known.stretch, to: Date.parse(time) };
-    } else if (!known && evidence?.fault && evidence.origin === 'sensor') {
-      const stretch = { from: Date.parse(evidence.began ?? raised ?? time), to: Infinity, fault: evidence.fault };
-      episodes.set(alarm, { points: evidence.blame, stretch });
+    if (type === 'clock.corrected') corrections.push(event);
+    else if (known && (type === 'alarm.cleared' || type === 'alarm.ended')) known.end = event;
+    else if (!known && evidence?.fault && evidence.origin === 'sensor') {
+      episodes.set(alarm, { start: event, fault: evidence.fault });
     }
   }
+  const timeOf = ({ journal, seq, time, raised, evidence }: Event, isStart = false): number => {
+    const correction = corrections.findLast((other) => {
+      const { firstSeq = Infinity, lastSeq = 0 } = other.concerns ?? {};
+      return other.journal === journal && seq >= firstSeq && seq <= lastSeq;
+    });
+    return Date.parse(isStart ? (evidence?.began ?? raised ?? time) : time) + (correction?.offset ?? 0);
+  };
   const faults = new Map<string, FaultyStretch[]>();
-  for (const { points, stretch } of episodes.values()) {
-    for (const point of points) faults.set(point, [...(faults.get(point) ?? []), stretch]);
+  for (const { start, fault, end } of episodes.values()) {
+    const stretch = { from: timeOf(start, true), to: end ? timeOf(end) : Infinity, fault };
+    for (const point of start.evidence?.blame ?? []) faults.set(point, [...(faults.get(point) ?? []), stretch]);
   }
   return faults;
 }

@@ -13,13 +13,20 @@ export interface StoredSummary extends Summary {
  */
 export type Detail = 'readings' | 'summaries' | Milliseconds;
 
-/** Whether each of a layout's summaries in one segment surely lies within one period. */
+/** Whether each of a layout's summaries in one segment lies within one period. */
 function fitsPeriods(parts: readonly Summary[], lastTime: number, period: Milliseconds): boolean {
   if (parts.length === 0) return false;
   if (Math.floor(parts[0].time / period) === Math.floor(lastTime / period)) return true;
   // The block had at least these frames, in at most this time, so its span was no longer than this one.
   const frames = parts.reduce((sum, { count }) => sum + count.reduce((most, each) => Math.max(most, each), 0), 0);
-  return period % summarySpan(lastTime - parts[0].time, frames) === 0;
+  const length = lastTime - parts[0].time;
+  if (period % summarySpan(length, frames) !== 0) return false;
+  // A correction of the clock moves summaries off the boundaries that they were cut at.
+  const interval = length / Math.max(1, frames - 1);
+  return parts.every(({ time }, index) => {
+    const end = index + 1 < parts.length ? parts[index + 1].time - interval : lastTime;
+    return Math.floor(end / period) <= Math.floor(time / period);
+  });
 }
 
 /**

@@ -93,3 +93,40 @@ test('repair marks its estimates, also where no frame was stored, and changes no
   expect(JSON.parse(lines({ repair: true, format: 'jsonl' })[210]).quality).toEqual({ level: 'estimated' });
   expect(lines({})).toEqual(before);
 });
+
+/** Frames and events from a clock that was `error` out, and its correction after they were compacted. */
+async function corrected(error, values, events = []) {
+  const dataDir = scratchFolder();
+  const before = await openStore({ id: 'g', dataDir }, quietLog);
+  for (const [at, value] of values.entries()) before.add(frameOf('radar', LEVEL, T + error + at * 1000, [value]));
+  for (const { at, ...event } of events)
+    before.journal.append({ ...event, time: new Date(T + error + at * 1000).toISOString() });
+  await before.close();
+  const after = await openStore({ id: 'g', dataDir }, quietLog);
+  after.readings.correct(0, values.length, -error);
+  after.journal.append({ type: 'clock.corrected', offset: -error, concerns: { firstSeq: 1, lastSeq: events.length } });
+  await after.close();
+  return (options) => exportedLines(dataDir, options);
+}
+
+test.each([0, -7, -12])('a summary of readings from a clock that was %i min out keeps to its periods', async (out) => {
+  const lines = await corrected(out * 60_000, [...Array(2700).keys()]);
+  const extremes = lines({ summary: '15m' }).map((line) => line.split(',').map(Number));
+  expect(extremes.slice(1).map(([, min, , max]) => [min, max])).toEqual([
+    [0, 899],
+    [900, 1799],
+    [1800, 2699],
+  ]);
+});
+
+test("repair finds a sensor's fault where the clock's correction has put its readings", async () => {
+  const isStuck = (at) => at >= 200 && at <= 230;
+  const levels = Array.from({ length: 400 }, (_, at) => (isStuck(at) ? 9 : 1 + (at % 20) / 10));
+  const evidence = { fault: 'frozen', origin: 'sensor', blame: ['radar.level'] };
+  const lines = await corrected(-100_000, levels, [
+    { at: 200, type: 'alarm.raised', alarm: 'a', evidence },
+    { at: 230, type: 'alarm.cleared', alarm: 'a' },
+  ]);
+  const marks = lines({ repair: true }).map((line) => line.endsWith(',1'));
+  expect(marks.slice(1)).toEqual(levels.map((_, at) => isStuck(at)));
+});
