@@ -44,9 +44,12 @@ export class LastingReadings implements Pending {
   #refused = 0;
   #unstored = 0;
   #committedSeq = 0;
-  /** Added to a database's numbers so that `lastSeq` runs on. Frames up to `#floor` may have moved. */
+  /** Added to a database's numbers so that `runningSeq` runs on. Frames up to `#floor` may have moved. */
   #shift = 0;
   #floor = 0;
+  /** Once a number has been given out, a database that comes later cannot set the count. */
+  #isCounting = false;
+  #hasHadDatabase = false;
   /** Added to them for uplinks, so that a late acknowledgement cannot skip frames of another database. */
   #queueShift = 0;
   #storedSeq = 0;
@@ -70,8 +73,20 @@ export class LastingReadings implements Pending {
     this.#readings?.add(frame);
   }
 
+  /** The last frame added, committed or not, as the database numbers it. */
   lastSeq(): number {
+    return this.#committedSeq + this.#waiting.length - this.#shift;
+  }
+
+  /** The same frame, in the numbers that `correct` takes. They run on when the database is replaced. */
+  runningSeq(): number {
+    this.#isCounting = true;
     return this.#committedSeq + this.#waiting.length;
+  }
+
+  /** Those numbers would mean other frames after a restart. */
+  get isRenumbered(): boolean {
+    return !this.#hasHadDatabase || this.#shift !== 0;
   }
 
   keep(): void {
@@ -140,7 +155,8 @@ export class LastingReadings implements Pending {
   attach(database: Database): void {
     const readings = watchedReadings(database, this.#parts);
     const storedSeq = readings.lastSeq();
-    if (this.lastSeq() === 0) this.#committedSeq = storedSeq;
+    if (!this.#isCounting && this.lastSeq() === 0) this.#committedSeq = storedSeq;
+    this.#hasHadDatabase = true;
     if (storedSeq + this.#shift !== this.#committedSeq) this.#floor = this.#committedSeq;
     this.#shift = this.#committedSeq - storedSeq;
     if (this.#queues.size > 0) this.#queueShift += this.#storedSeq + 1;
@@ -165,7 +181,7 @@ export class LastingReadings implements Pending {
   committed(): void {
     if (!this.#readings) return;
     const hasNewFrames = this.#waiting.length > 0;
-    this.#committedSeq = this.lastSeq();
+    this.#committedSeq = this.runningSeq();
     this.#storedSeq = this.#committedSeq - this.#shift;
     this.#waiting = [];
     this.#corrections = [];

@@ -18,7 +18,9 @@ const MOST_STRETCHES = 100;
 
 export interface CorrectableReadings {
   /** The last frame added, committed or not. */
-  lastSeq(): number;
+  runningSeq(): number;
+  /** Those numbers would mean other frames after a restart. */
+  readonly isRenumbered?: boolean;
   /** Adds to the frames' times and clears their mark, atomically with the states saved in the same tick. */
   correct(afterSeq: number, throughSeq: number, offset: Milliseconds): void;
 }
@@ -74,7 +76,8 @@ export function startTimekeeper(parts: TimekeeperParts): Timekeeper {
 
   function save(): void {
     if (boot[boot.length - 1].trust === 'confirmed') lastConfirmed = clock.steady() + skew;
-    states.save(STATE_NAME, { bootId: host.bootId, boot, lastConfirmed } satisfies Saved);
+    const kept = readings.isRenumbered ? [] : boot;
+    states.save(STATE_NAME, { bootId: host.bootId, boot: kept, lastConfirmed } satisfies Saved);
   }
 
   function record(draft: Omit<EventDraft, 'time'>): void {
@@ -92,7 +95,7 @@ export function startTimekeeper(parts: TimekeeperParts): Timekeeper {
     if (step !== 0 || trust !== previous?.trust) {
       const start = {
         uptime,
-        frame: readings.lastSeq(),
+        frame: readings.runningSeq(),
         event: lastEventSeq?.(),
         eventPosition: lastEventPosition?.(),
       };

@@ -3,7 +3,10 @@ import { expect, test } from 'vitest';
 import { gatewaySchema } from '../../../agent/config/gateway.ts';
 import { databasePath, openForReading } from '../../../agent/store/database.ts';
 import { openStore } from '../../../agent/store/store.ts';
-import { frameOf, quietLog } from '../../rigs/agent-parts.ts';
+import { startTimekeeper } from '../../../agent/timekeeping/timekeeper.ts';
+import { DAY } from '../../../foundation/duration.ts';
+import { frameOf, manualClock, quietLog } from '../../rigs/agent-parts.ts';
+import { exportedLines } from '../../rigs/exported-lines.ts';
 import { scratchFolder, until } from '../../rigs/picket.ts';
 
 const open = (dataDir) => openStore(gatewaySchema.parse({ id: 'g', dataDir }), quietLog);
@@ -103,4 +106,40 @@ test('damage that is met while running is salvaged, and the uplink carries on in
   expect([numbers[0], numbers.at(-1)]).toEqual([12, 301]);
   await store.close();
   expect(ask(folder, 'SELECT sum(readings) FROM segments')).toBe(51);
+});
+
+test.each([
+  ['after the salvage', false, false],
+  ['during the salvage', true, false],
+  ['during the salvage, before a restart', true, true],
+])('setting the clock moves no salvaged reading when polls began %s', async (_, isEarly, restarts) => {
+  const { folder } = await filledFolder();
+  const history = exportedLines(folder);
+  garble(databasePath(folder), 0, 100);
+  const ticking = manualClock(1.8e12);
+  let error = -DAY;
+  const clock = { ...ticking, isSystem: true, wall: (steady) => steady + error, at: () => () => {} };
+  const host = { bootId: 'b', uptime: () => 0, verdict: () => (error ? 'unsynchronised' : 'synchronised') };
+  const keep = ({ states, readings }) => startTimekeeper({ clock, host, states, readings, log: quietLog, append() {} });
+  let store = await open(folder);
+  let keeper = keep(store);
+  const poll = () => store.add(frameOf('radar', [{ name: 'level' }], clock.wall(clock.steady()), [7]));
+  if (isEarly) poll();
+  await salvaged(store.journal.queue('office'));
+  if (!isEarly) poll();
+  // A new baseline starts after this frame.
+  expect(store.readings.lastSeq()).toBe(51);
+  if (restarts) {
+    keeper.stop();
+    await store.close();
+    store = await open(folder);
+    keeper = keep(store);
+  }
+  error = 0;
+  keeper.isSynchronised();
+  keeper.stop();
+  await store.close();
+  const lines = exportedLines(folder);
+  expect(lines.slice(0, -1)).toEqual(history);
+  if (!restarts) expect(lines.at(-1)).toBe(`${new Date(1.8e12).toISOString()},7`);
 });

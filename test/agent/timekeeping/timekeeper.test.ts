@@ -54,7 +54,7 @@ function gateway(isSlowToAnswer = false) {
         lastEventSeq: () => events.length - origin,
         lastEventPosition: () => events.length,
         readings: {
-          lastSeq: () => frames.length,
+          runningSeq: () => frames.length,
           correct(after, through, offset) {
             for (const frame of frames.slice(after, through))
               Object.assign(frame, { error: frame.error + offset, isMarked: false });
