@@ -228,6 +228,11 @@ export class Learner {
       if (!this.#mustWait()) this.#adopt(outcome);
       return;
     }
+    // Nothing is learnt while an alarm stands, and only a model could clear it.
+    if (!this.model) {
+      const { name } = this.#config;
+      this.#parts.alarms.clear(name, this.#now(), `${name} has no model, so its alarm is closed. The fault may remain`);
+    }
     if (this.#awaitsFirst()) this.#seen.set(outcome.stored);
     this.#neededRunning = outcome.neededRunning;
     this.#isUnsurveyed = false;

@@ -75,6 +75,9 @@ function builtInWatchers(
   // A device that falls silent gets its own alarm first, which speaks for what is derived from it.
   const patienceFor = ({ every, origins }: PointAddress): number =>
     Math.max(3 * every, ...devices.map(({ name, silentAfter }) => (origins?.includes(name) && silentAfter) || 0));
+  const mayBeOff = ({ origins }: PointAddress): boolean =>
+    devices.some(({ name, silentAfter }) => silentAfter === false && origins?.includes(name));
+  const derived = points.filter((point) => point.device !== point.feed && !mayBeOff(point));
   return [
     ...devices.flatMap(({ name, silentAfter }) =>
       silentAfter === false
@@ -84,7 +87,7 @@ function builtInWatchers(
             ...points.filter(({ device }) => device === name).map((point) => blindness(point, silentAfter)),
           ],
     ),
-    ...points.filter(({ device, feed }) => device !== feed).map((point) => blindness(point, patienceFor(point))),
+    ...derived.map((point) => blindness(point, patienceFor(point))),
   ];
 }
 

@@ -94,6 +94,17 @@ test('a pretrained model takes in a normal stretch once the store holds as much 
   expect(site.health()).toMatchObject({ state: 'watching', trained: expect.any(String) });
 });
 
+test('a monitor that gives up its pretrained model while in alarm is not kept from learning by that alarm', async () => {
+  const site = await pretrainedSite();
+  await site.feed(200);
+  await site.feed(30, at(30));
+  await site.restart(HEALTH);
+  await site.feed(1);
+  expect(site.story()).toEqual(['raised', 'cleared']);
+  expect(site.events[1].message).toMatch(/no model.*fault may remain/);
+  expect(site.health().state).toBe('learning');
+});
+
 test('a pretrained model watches until the monitor has learnt its own', async () => {
   const site = await pretrainedSite(', learn: 20h');
   await site.feed(600);

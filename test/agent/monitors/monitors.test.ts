@@ -138,6 +138,16 @@ test.each(['5m', '30m'])(
   },
 );
 
+test('a device that may be silent raises no alarm for what is derived from it', async () => {
+  const text = SITE.replace('[radar.level]', '[derived.depth]').replace('bus: plc', 'bus: plc\n    silentAfter: false');
+  const { start, feed, stop, story } = site(`${text}derived: { depth: radar.level - 1 }\n`);
+  await start();
+  feed(1, 1);
+  feed(2000, 'timeout', 'timeout', 'no reply');
+  await stop();
+  expect(story()).toEqual([]);
+});
+
 test('what training must leave out outlasts a quiet week after a restart', async () => {
   const { start, stop, stretches } = site(`${SITE}  health: { kind: auto, inputs: [radar.level] }\n`);
   await start();
