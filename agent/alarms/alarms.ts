@@ -37,7 +37,7 @@ export interface AlarmParts {
   readonly append: (draft: EventDraft) => void;
   readonly clock: Clock;
   readonly silences: Pick<Silences, 'has' | 'isInMaintenance'>;
-  readonly stretches: Pick<Stretches, 'noteEpisode' | 'endEpisode'>;
+  readonly stretches: Pick<Stretches, 'episodesOf' | 'noteEpisode' | 'endEpisode'>;
 }
 
 interface Hold {
@@ -153,6 +153,13 @@ export class Alarms {
       if (monitor === FLOOD_MONITOR) this.#endFloodWhenCalm();
       else
         this.clear(monitor, time, `${monitor} is no longer configured, so its alarm is closed. The fault may remain`);
+    }
+    // A full disk stores events but no states, so after a restart an episode that has cleared may seem to last.
+    const { standing, stretches } = this.#parts;
+    for (const monitor of watched.filter((name) => !isBuiltIn(name))) {
+      for (const { alarm = '', to } of stretches.episodesOf(monitor)) {
+        if (to === Infinity && alarm !== standing.get(monitor)?.alarm) stretches.endEpisode(monitor, alarm, time);
+      }
     }
   }
 

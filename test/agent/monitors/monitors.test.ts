@@ -164,6 +164,16 @@ test('what training must leave out outlasts a quiet week after a restart', async
   await stop();
 });
 
+test('an episode whose end a full disk kept only in the journal is not left out of learning for ever', async () => {
+  const { start, stop, stretches } = site(`${SITE}  health: { kind: auto, inputs: [radar.level] }\n`);
+  await start();
+  stretches().noteEpisode('health', { alarm: 'a', from: 1, to: Infinity });
+  await stop();
+  await start();
+  expect(stretches().of({ name: 'health' }).excluded).toEqual([{ from: 1, to: 1e12 }]);
+  await stop();
+});
+
 test('removing a monitor closes its alarm and says why', async () => {
   const { start, feed, stop, events } = site();
   await start();
