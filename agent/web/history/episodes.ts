@@ -49,7 +49,7 @@ export class Episodes {
     if (!monitor || !priority) return undefined;
     const offsetOf = (index: number): number => {
       const position = rows[index]?.[0];
-      return this.#corrections.find(({ first, last }) => position >= first && position <= last)?.offset ?? 0;
+      return this.#corrections.findLast(({ first, last }) => position >= first && position <= last)?.offset ?? 0;
     };
     const timeOf = (index: number): string => iso(Date.parse(events[index].time) + offsetOf(index));
     const end = events.findIndex(({ type }) => type === 'alarm.cleared' || type === 'alarm.ended');

@@ -38,6 +38,8 @@ test('alarms and events come in pages, and bands are those that touch the range'
 test('an episode dated by a wrong clock moves with its readings', () => {
   const site = storedSite();
   episode(site, 'a', -DAY, -DAY + HOUR, { clock: 'unsynchronised' });
+  // The later correction replaces this one.
+  site.journal({ type: 'clock.corrected', time: 2 * HOUR, offset: 5 * DAY, concerns: { firstSeq: 1, lastSeq: 2 } });
   site.journal({ type: 'clock.corrected', time: 2 * HOUR, offset: DAY, concerns: { firstSeq: 1, lastSeq: 2 } });
   expect([during(site, 0, HOUR), during(site, -DAY, -HOUR)]).toEqual([['a'], []]);
 });
