@@ -10,6 +10,8 @@ import { isAnalogue, type Profile } from './profile.ts';
 /** Twelve rows to a cycle give more than this. */
 const LEAST_WANDER = 2;
 const MOST_ROWS = 2 ** 17;
+/** Storms may keep the level above its cycle for this share of a history. */
+const STORM_SHARE = 0.15;
 const BLOCKS = 8;
 const FEWEST_STARTS_IN_BLOCK = 2;
 /** A history with weaker turns, in pump capacities, or with stops further apart, in bands, is no pumping cycle. */
@@ -34,7 +36,7 @@ export type Pumping = z.infer<typeof pumpingSchema>;
 
 /** One of the blocks of these rows may hold a fault. */
 function learnPumping(values: Float64Array, steps: readonly number[], stride: number): Pumping | null {
-  const scale = cycleScaleOf({ values, steps }, stride);
+  const scale = cycleScaleOf({ values, steps }, stride, STORM_SHARE);
   if (!scale) return null;
   const state = newCycleState();
   const starts = new Float64Array(BLOCKS);

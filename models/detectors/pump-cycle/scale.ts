@@ -24,10 +24,13 @@ const LEAST_READINGS = 2.5;
 /** A fixed-speed pump is halfway down at half time. One that slows as the level falls gets there before this share. */
 const EARLIEST_HALFWAY = 0.45;
 
-/** Undefined until the readings hold enough cycles, finely enough. `stride` is the usual step. */
-export function cycleScaleOf({ values, steps }: Readings, stride: number): CycleScale | undefined {
+/**
+ * Undefined until the readings hold enough cycles, finely enough. `stride` is the usual step, and `outliers` the share
+ * of the readings that may lie beyond either end of the cycle.
+ */
+export function cycleScaleOf({ values, steps }: Readings, stride: number, outliers = 0.02): CycleScale | undefined {
   const sorted = sortedFinite(values);
-  const [low, high] = [quantile(sorted, 0.02), quantile(sorted, 0.98)];
+  const [low, high] = [quantile(sorted, outliers), quantile(sorted, 1 - outliers)];
   const [lower, middle, upper] = [LOWER, 0.5, UPPER].map((share) => low + share * (high - low));
   const rises: number[] = [];
   const falls: number[] = [];

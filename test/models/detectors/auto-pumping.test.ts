@@ -82,3 +82,10 @@ test('after a restart the alarm stands until the pump is mended, with or without
     expect(alarms.at(-1)).toBe(false);
   }
 });
+
+test('a flood in the history does not hide the cycle', () => {
+  const site = well();
+  site.station.addStorm({ start: DAY, duration: 10 * HOUR, peak: 1.4 });
+  const { messages } = replay(modelOf(site.levels(4 * DAY)), outage(site, 'pump1-blocked'));
+  expect(messages).toEqual([expect.stringContaining('did not turn down')]);
+});
