@@ -59,7 +59,10 @@ export function isStrayDecimals(key: string): boolean {
   return /^\d+$/.test(key);
 }
 
-export function wordUnknownKey(key: string, known: readonly string[]): string {
+export function wordUnknownKey(key: string, known: readonly string[], hasValue = true): string {
+  // In `{ password: a,b }` and `{ password ab }`, the key holds some of the secret.
+  if (!hasValue && (known.includes('password') || known.includes('secret')))
+    return 'has an unknown key with no value. Put ": " after each key, and quotes around a value with a comma.';
   if (isStrayDecimals(key)) return `has a stray "${key}". Write numbers with a decimal point, not a comma.`;
   // In `{ password:abc }` the whole of it is one key.
   if (key.includes(':')) return `needs a space after "${key.slice(0, key.indexOf(':'))}:".`;

@@ -60,9 +60,10 @@ export function summarise(document: YamlDocument, gateway: string): Summary {
     if (path.length <= 1 && children.length === 0 && (value ?? undefined) !== false) return;
     const items = children.map(([index]) => typed([...path, index], valueAt(value, [index])));
     const text = Array.isArray(value) ? `[${items.join(', ')}]` : isMapping(value) ? '{}' : typed(path, value);
-    // In `{ password:abc }` the whole of it is one key.
-    const setting = path.map((key) => String(key).replace(/:.*/s, ':')).join('.');
     const isHidden = isSecret(path, text);
+    // In `{ password:abc }` the whole of it is one key, and in `{ password: a,bc }` the end of it is.
+    const keys = isHidden && value === null ? path.with(-1, '?') : path;
+    const setting = keys.map((key) => String(key).replace(/:.*/s, ':')).join('.');
     settings.push([setting, isHidden ? `(secret#${digest(text, gateway, 2)})` : text]);
     if (!isFixed(setting)) replaceable.push(JSON.stringify([path, isHidden ? text : plainValue(text)]));
   }

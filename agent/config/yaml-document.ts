@@ -1,4 +1,15 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from 'yaml';
 import { InputError, messageOf } from '../../foundation/errors.ts';
 import { readUserFile } from '../../foundation/files.ts';
 import type { Path } from './source.ts';
@@ -6,6 +17,7 @@ import type { Path } from './source.ts';
 const MOST_MIB = 4;
 const MOST_ALIASES = 20_000;
 const MOST_SYNTAX_ERRORS = 10;
+const KNOWN_TAG = /^tag:yaml.org,2002:(str|int|float|bool|null)$/;
 
 /** A parsed YAML file that remembers where each value stood. */
 export interface YamlDocument {
@@ -27,19 +39,52 @@ function wordSyntaxError(error: YAMLError, line: string): string {
   return `This is not valid YAML (${error.message.split(/: |\n/)[0]}). Check the indentation, brackets and quotes.`;
 }
 
-function walk(document: Document, path: Path): { node: unknown; offset: number } {
+/** The node that each alias stands for. */
+type Targets = ReadonlyMap<unknown, unknown>;
+
+/** One pass finds every alias's anchor, where the library searches the whole file for each. */
+function survey(document: Document): { targets: Targets; strayTags: number[] } {
+  const anchors = new Map<string, unknown>();
+  const targets = new Map<unknown, unknown>();
+  const strayTags: number[] = [];
+  visit(document, {
+    Node(_key, node) {
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+      // YAML would drop the tag: `! pump.running` would read as `pump.running`, and `!secret` as empty text.
+      if (isScalar(node) && node.tag && !KNOWN_TAG.test(node.tag)) strayTags.push(node.range?.[0] ?? 0);
+    },
+  });
+  return { targets, strayTags };
+}
+
+/** A mapping's own key, or else the first that `<<` merges into it. */
+function pairOf(mapping: unknown, name: string, targets: Targets): Pair | undefined {
+  if (!isMap(mapping)) return undefined;
+  const named = (wanted: string): Pair | undefined =>
+    mapping.items.find(({ key }) => isScalar(key) && key.source === wanted);
+  const own = named(name);
+  if (own) return own;
+  const typed = named('<<')?.value;
+  const merged = targets.get(typed) ?? typed;
+  return (isSeq(merged) ? merged.items : [merged])
+    .map((parent) => pairOf(targets.get(parent) ?? parent, name, targets))
+    .find(Boolean);
+}
+
+function walk(document: Document, path: Path, targets: Targets): { node: unknown; offset: number } {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;
   for (const step of path) {
-    if (isAlias(node)) node = node.resolve(document);
     if (isMap(node)) {
-      const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === String(step));
+      const pair = pairOf(node, String(step), targets);
       if (pair && isScalar(pair.key)) offset = pair.key.range?.[0] ?? offset;
       node = pair?.value;
     } else {
       node = isSeq(node) ? node.items[Number(step)] : undefined;
       if (isScalar(node) || isMap(node)) offset = node.range?.[0] ?? offset;
     }
+    node = targets.get(node) ?? node;
   }
   return { node, offset };
 }
@@ -82,12 +127,17 @@ function parse(file: string, bytes: Uint8Array): YamlDocument {
       `${file}: ${messageOf(error).split(': ')[0]}. Put quotes around text that starts with * or &.`,
     );
   }
+  const { targets, strayTags } = survey(document);
+  if (strayTags.length > 0) {
+    const advice = 'YAML drops a "!" at the start of a value. Remove it, or put quotes around the value.';
+    throw new InputError(`${file}:${lineAt(strayTags[0])}: ${advice}`);
+  }
   return {
     file,
     data,
-    lineOf: (path) => lineAt(walk(document, path).offset),
+    lineOf: (path) => lineAt(walk(document, path, targets).offset),
     typedAt(path) {
-      const { node } = walk(document, path);
+      const { node } = walk(document, path, targets);
       return isScalar(node) ? node.source : undefined;
     },
   };

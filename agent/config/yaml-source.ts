@@ -79,8 +79,10 @@ export class YamlSource implements ConfigSource {
       const subject = at.join('.') || 'The file';
       if (unresolved.has(subject)) continue;
       if (issue.code === 'unrecognized_keys') {
-        for (const key of issue.keys)
-          this.reject([...at, key], `${subject} ${wordUnknownKey(key, knownKeys.get(issue.keys) ?? [])}`);
+        for (const key of issue.keys) {
+          const hasValue = this.peek([...at, key]) !== undefined;
+          this.reject([...at, key], `${subject} ${wordUnknownKey(key, knownKeys.get(issue.keys) ?? [], hasValue)}`);
+        }
       } else if (!(hasStray && this.#lostItsDecimals(at))) {
         const message = issue.code === 'invalid_key' ? issue.issues[0].message : issue.message;
         this.reject(at, `${subject} ${message}`);

@@ -3,6 +3,8 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { loadConfig } from '../../../agent/config/config.ts';
 import { loadGateway } from '../../../agent/config/gateway.ts';
+import { summarise } from '../../../agent/config/settings.ts';
+import { readYamlDocument } from '../../../agent/config/yaml-document.ts';
 import { InputError } from '../../../foundation/errors.ts';
 import { configFile } from '../../rigs/agent-parts.ts';
 
@@ -96,7 +98,7 @@ test('an unset secret stops the agent but not the commands that only read the st
   expect(loadGateway(configFile(text)).id).toBe('ps-014');
 });
 
-test.each(['*hunter2', '[hunter2]', '"hunter2', '@hunter2', '|hunter2', 'a: hunter2'])(
+test.each(['*hunter2', '[hunter2]', '"hunter2', '@hunter2', '|hunter2', 'a: hunter2', '!hunter2', '!!hunter2'])(
   'the mistake in "password: %s" does not show the password',
   (password) => {
     const mistakes = mistakesIn(withPassword(password));
@@ -118,4 +120,39 @@ test('a damaged file is read or refused with its name, and never crashes the rea
     }),
     { seed: 2, numRuns: 400 },
   );
+});
+
+test.each(['password hunter2', 'password=hunter2:x', 'password:hunter2', 'password: a,hunter2', 'password: a,2002'])(
+  'the mistake in "{ %s }" shows no part of the password, in its message or among the settings',
+  (login) => {
+    const text = `${SOUND}uplinks: { office: { type: mqtt, url: "mqtt://127.0.0.1", ${login} } }\nweb: { ${login} }`;
+    const mistakes = mistakesIn(text).join();
+    const { settings } = summarise(readYamlDocument('picket.yaml', Buffer.from(text)), 'g');
+    expect(mistakes).toMatch(/:11: uplinks.office .*:12: web /);
+    expect(mistakes + Object.keys(settings)).not.toMatch(/hunter2|2002/);
+  },
+);
+
+test('a "!" before a value is a mistake, and is not dropped in silence', () => {
+  const gated = SOUND.replace('for: 30s', 'when: ! radar.level');
+  expect(mistakesIn(gated)).toEqual([expect.stringMatching(/^picket.yaml:10: .*"!".*quotes/)]);
+  expect(loadConfig(configFile(withPassword('"!a"'))).uplinks[0].password).toBe('!a');
+  expect(loadConfig(configFile(withPassword('!!str 007'))).uplinks[0].password).toBe('007');
+});
+
+test("a manual's register number keeps its digits through aliases and merges", () => {
+  const text = `gateway: { id: g }
+buses: { plc: { type: modbus-tcp, host: 127.0.0.1 } }
+devices:
+  first: &first { bus: plc, points: { a: &coil { register: &number 00010 } } }
+  other: &other { bus: plc, points: { a: &input { register: 30008 } } }
+  merged: { <<: *first, unitId: 2 }
+  listed: { <<: [*other, *first] }
+  aliased: { bus: plc, points: { a: { register: *number } } }
+  overridden: { bus: plc, points: { a: { register: 40003, <<: *coil } } }
+  nested: { <<: { <<: *other } }
+`;
+  const places = loadConfig(configFile(text)).polling.devices.map(({ points: [a] }) => `${a.table} ${a.address}`);
+  expect(places).toEqual(['coil 9', 'input 7', 'coil 9', 'input 7', 'coil 9', 'holding 2', 'input 7']);
+  expect(mistakesIn('gateway: &g { id: 7, <<: *g }')).not.toEqual([]);
 });
