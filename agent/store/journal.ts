@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { OperationError } from '../../foundation/errors.ts';
 import type { Event, EventDraft, StandingAlarm } from '../alarms/event.ts';
 import { standingAfter } from '../alarms/standing.ts';
-import type { EventQueue, JournalEntry } from '../uplinks/uplink.ts';
+import type { JournalEntry, UplinkParts } from '../uplinks/uplink.ts';
 import type { Pending } from './commit-loop.ts';
 import type { Database } from './database.ts';
 import { isDamage } from './faults.ts';
@@ -103,10 +103,11 @@ export class Journal implements Pending {
     return event;
   }
 
-  queue(uplink: string): EventQueue {
+  queue(uplink: string): UplinkParts['events'] {
     this.#uplinks.add(uplink);
     return {
       delivered: () => this.#cursor(uplink),
+      newest: () => this.#announced.position,
       after: (position, limit) => this.#after(Math.max(position, this.#shift && this.#cursor(uplink)), limit),
       acknowledge: (position) => {
         if (position <= this.#cursor(uplink)) return;

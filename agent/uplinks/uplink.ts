@@ -68,7 +68,8 @@ export interface Remote {
 
 export interface UplinkParts {
   readonly gateway: string;
-  readonly events: EventQueue;
+  /** `newest` is the place in the queue of the presence's `seq`. The two differ once a journal has changed its id. */
+  readonly events: EventQueue & { newest(): number };
   /** Opens this uplink's cursor in the readings. Call it only if the uplink sends them. */
   readonly readings: () => ReadingQueue;
   /** Every point of the present configuration. */

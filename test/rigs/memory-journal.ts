@@ -43,6 +43,8 @@ export function memoryJournal() {
   const listeners = new Set<() => void>();
   const journal = {
     cursor: 0,
+    /** How many events came before the present journal id. */
+    origin: 0,
     alarms: [] as StandingAlarm[],
     logged: [] as string[],
     readings: memoryReadings(),
@@ -60,6 +62,7 @@ export function memoryJournal() {
     gateway: 'ps-1',
     events: {
       delivered: () => journal.cursor,
+      newest: () => entries.length,
       after: (seq, limit) => entries.slice(seq, seq + limit),
       acknowledge(seq) {
         journal.cursor = seq;
@@ -86,7 +89,7 @@ export function memoryJournal() {
       version: '1.0.0',
       time: new Date().toISOString(),
       journal: 'j',
-      seq: entries.length,
+      seq: entries.length - journal.origin,
       alarms: journal.alarms,
     }),
     log: { debug() {}, info: record, warn: record, error: record },

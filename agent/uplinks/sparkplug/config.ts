@@ -7,10 +7,7 @@ import { budgetSchema } from '../meter.ts';
 import { type Broker, brokerShape, readBroker } from '../mqtt/broker.ts';
 import { telemetryShape } from '../telemetry/config.ts';
 
-const id = z.preprocess(
-  (typed) => (typeof typed === 'number' ? String(typed) : typed),
-  z.string().regex(/^[^/+#\p{Cc}]{1,128}$/u, 'must be 1 to 128 characters, without "/", "+" or "#"'),
-);
+const id = z.string().regex(/^[^/+#\p{Cc}]{1,128}$/u, 'must be 1 to 128 characters, without "/", "+" or "#"');
 
 export const sparkplugSchema = z.strictObject({
   type: choice(['sparkplug']).describe('Makes the gateway a Sparkplug B edge node, for a SCADA host.'),

@@ -24,13 +24,15 @@ export class NodeMetrics {
   /** The monitors in alarm, as the host knows them. */
   readonly #standing: Set<string>;
   readonly #atBirth: Presence;
+  readonly #newestAtBirth: number;
   readonly #maxBytes: number;
   #eventTime = 0;
 
-  constructor({ monitors, points, presence }: UplinkParts, maxBytes: number) {
+  constructor({ monitors, points, presence, events }: UplinkParts, maxBytes: number) {
     for (const monitor of monitors) this.#names.set(monitor, `Alarms/${monitor}`);
     for (const { device } of points) this.#names.set(silenceOf(device), `Silent/${device}`);
     this.#atBirth = presence();
+    this.#newestAtBirth = events.newest();
     this.#standing = new Set(this.#atBirth.alarms.map(({ monitor }) => monitor));
     this.#maxBytes = maxBytes;
   }
@@ -53,7 +55,7 @@ export class NodeMetrics {
   /** The event, and what it changes. The birth has told the outcome of those before it, so they are history. */
   ofEvent({ seq, body }: JournalEntry): Metric[] {
     const event: Event = JSON.parse(body);
-    const historical = seq <= this.#atBirth.seq;
+    const historical = seq <= this.#newestAtBirth;
     const time = this.#distinctTime(Date.parse(event.time));
     const value = Buffer.byteLength(body) <= this.#maxBytes ? body : shorten(event);
     const metrics: Metric[] = [{ name: EVENT, type: DataType.String, time, value, historical }];

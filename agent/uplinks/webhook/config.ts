@@ -27,7 +27,7 @@ function unquoted<Value>(parse: (text: string) => Value | undefined, message: st
 function parseUrl(text: string): URL | undefined {
   const url = URL.parse(text);
   // An unescaped "/" in a password ends the host early, and would put part of the login in the logs.
-  const hasLogin = /^[^/]*\/\/[^/]*(@|:[^/]*\/[^/]*@)/.test(text);
+  const hasLogin = /^[^/]*\/\/[^/]*(@|:[^/]*\/[^/?]*@)/.test(text);
   return url && /^https?:$/.test(url.protocol) && !hasLogin ? url : undefined;
 }
 

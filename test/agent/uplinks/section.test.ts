@@ -46,3 +46,14 @@ test.each(['http://ps:s3cret@host', 'mqtt://ps:12/s3cret@host', 'mqtt://ps:s3cre
 test('a misspelt type gets a suggestion', () => {
   expect(() => read('{ type: mqqt, url: "mqtt://host" }')).toThrow('Did you mean "mqtt"?');
 });
+
+test('Sparkplug ids that look like numbers are kept as typed', () => {
+  const [uplink] = read('{ type: sparkplug, url: "mqtt://host", group: 1.10, node: 007, primaryHost: 1e3 }');
+  expect(uplink).toMatchObject({ group: '1.10', node: '007', primaryHost: '1e3' });
+});
+
+test("an email address in a webhook's query is not taken for a login", () => {
+  const url = 'https://host:1880/alarm?to=ops@example.com';
+  expect(read(`{ type: webhook, url: "${url}" }`)[0].url.href).toBe(url);
+  expect(() => read('{ type: webhook, url: "https://ps:12/s3cret@host" }')).toThrow('Authorization');
+});

@@ -116,6 +116,18 @@ test('a backlog is historical, follows the present and the events, and lets live
   expect(Math.max(...host.messages.map(({ bytes }) => bytes))).toBeLessThan(16_100);
 });
 
+test('the backlog of a renewed journal, whose numbers start again, is historical too', async () => {
+  const { broker, host, site, births } = await setUp();
+  site.alarm('high', true);
+  site.alarm('high', false);
+  site.journal.origin = 2;
+  site.start(broker.port);
+  await births(1);
+  site.alarm('high', true);
+  await until(() => expect(host.events()).toHaveLength(3));
+  expect(host.values('NDATA', 'Alarms/high').map(({ historical }) => historical)).toEqual([true, true, false]);
+});
+
 test('what a link swallows moves no cursor, and is sent again after the will and a new birth', async () => {
   const { broker, host, site, births } = await setUp();
   const link = await lossyLink(broker.port);
@@ -262,6 +274,6 @@ test('old readings in another unit are left out and reported, and an interval th
 test('an id that would change the topic is refused, and telemetry is raw unless turned off', () => {
   const parse = (settings) => sparkplugSchema.safeParse({ type: 'sparkplug', url: 'mqtt://127.0.0.1', ...settings });
   for (const group of ['a/b', '+', '#', '']) expect(parse({ group }).success).toBe(false);
-  expect(parse({ group: 'North Works', node: 14 }).data).toMatchObject({ node: '14', telemetry: 'raw' });
+  expect(parse({ group: 'North Works', node: '14' }).data).toMatchObject({ node: '14', telemetry: 'raw' });
   expect(parse({ telemetry: 'off' }).data.telemetry).toBeUndefined();
 });
