@@ -106,3 +106,14 @@ test('polls and charts go on during long downloads, which give what export print
   clients.abort();
   await until(async () => (await get('readings.csv?points=radar')).ok);
 });
+
+test("a line separator in an operator's text does not cut an answer short", async () => {
+  const { start } = await site('{ high: { kind: limit, inputs: [radar.level], above: 1 } }');
+  const { json, get } = await start();
+  const { alarm } = await until(async () => (await json('alarms')).alarms[0]);
+  const text = 'seen\u2028on\u2029site';
+  const body = JSON.stringify({ action: 'ack', by: text });
+  await get('actions', { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+  expect((await until(async () => (await json(`alarms/${alarm}`)).acknowledged)).by).toBe(text);
+  expect((await get(`alarms/${text}`)).status).toBe(404);
+});

@@ -28,6 +28,10 @@ export function spawnLow(command: [file: string, args: string[]], signal: AbortS
   return child;
 }
 
+/** JSON may hold Unicode's line and paragraph separators as they are, but readline ends a line at either. */
+export const jsonLine = (value: unknown): string =>
+  JSON.stringify(value).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+
 interface Job {
   readonly line: string;
   readonly signal: AbortSignal;
@@ -69,7 +73,7 @@ export class QueryLane {
       signal.throwIfAborted();
       if (this.#waiting.length >= MOST_WAITING)
         throw new OperationError('Too many queries are waiting. Try again shortly.');
-      const job = { line: `${JSON.stringify([name, query])}\n`, signal, resolve, reject };
+      const job = { line: `${jsonLine([name, query])}\n`, signal, resolve, reject };
       signal.addEventListener('abort', () => {
         reject(new OperationError('The client has gone.'));
         this.#waiting = this.#waiting.filter((other) => other !== job);

@@ -5,6 +5,7 @@ import type { ExportOptions } from '../../export/readings.ts';
 import { type Database, openForReading } from '../../store/database.ts';
 import { FrameReader } from '../../store/readings/frame-reader.ts';
 import { QUERIES, type Queries } from './queries.ts';
+import { jsonLine } from './query-lane.ts';
 
 /** Opens the database anew each time: the agent may have set a damaged one aside. */
 function answer(dataDir: string, line: string): string {
@@ -13,7 +14,7 @@ function answer(dataDir: string, line: string): string {
   try {
     database = openForReading(dataDir);
     if (!database) throw new OperationError(`Nothing is stored in ${dataDir}. Check the disk.`);
-    return `=${JSON.stringify(QUERIES[name](new FrameReader(database), query) ?? null)}`;
+    return `=${jsonLine(QUERIES[name](new FrameReader(database), query) ?? null)}`;
   } catch (error) {
     return `${error instanceof InputError ? '?' : '!'}${messageOf(error).replace(/\s/g, ' ')}`;
   } finally {
