@@ -116,10 +116,13 @@ function findTime(
   const isNumericTime = (at: number): boolean =>
     contents[at] === 'number' && isNamedTime(at) && (names[at].length > 2 || (at === 0 && names[at] !== 'T'));
   const timed = dates.filter(hasClock);
+  const named = dates.find(isNamedTime);
   const at =
     timeName === undefined
       ? (timed.find(isNamedTime) ??
-        (clocks.length > 0 ? dates.find(isNamedTime) : undefined) ??
+        (named !== undefined && (clocks.length > 0 || isDaily(sample, named, timed[0] ?? dates[0]))
+          ? named
+          : undefined) ??
         timed[0] ??
         dates[0] ??
         columns.find(isNumericTime))
@@ -130,6 +133,15 @@ function findTime(
     at,
     clockAt: contents[at] === 'date' && !hasClock(at) ? (clocks.find(isNamedTime) ?? clocks[0]) : undefined,
   };
+}
+
+/** Whether the dates tell the rows apart, and the other column times something else, such as yesterday's maximum. */
+function isDaily(sample: readonly Row[], dateAt: number, otherAt: number): boolean {
+  const distinct = (at: number): number => new Set(sample.map(({ cells }) => cells[at])).size;
+  const dayIn = (cell: string): string => String(spellTime(tidy(cell))?.date?.parts.toSorted());
+  return (
+    distinct(dateAt) >= distinct(otherAt) && sample.some(({ cells }) => dayIn(cells[dateAt]) !== dayIn(cells[otherAt]))
+  );
 }
 
 function provenMarks(rows: readonly Row[]): Set<DecimalMark> {

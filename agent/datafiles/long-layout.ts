@@ -9,8 +9,8 @@ export interface LongLayout {
   readonly tagAt: number;
   /** Usually one. Ignition has one for each type of value, and fills one of them. */
   readonly valuesAt: readonly number[];
-  /** The device or site, where tags are only unique within one. */
-  readonly ownerAt?: number;
+  /** The site and the device, where tags are only unique within one. */
+  readonly ownersAt: readonly number[];
   readonly qualityAt?: number;
   readonly unitAt?: number;
   /** False if the values' header names a quantity, so that with a single tag this is an ordinary wide table. */
@@ -20,16 +20,16 @@ export interface LongLayout {
 // Each list is in order of preference, and is matched against names without case, spaces or punctuation.
 const OWNER = /^(?:device|asset|machine|equipment|site|station|location|turbine|pump)(?:name|id)?$/;
 const TAG = [
-  /^(?:tag|(?:pi|data)?point|variable|param(?:eter)?|signal|channel|metric|item|field|series)(?:name|path)?$/,
+  /^(?:tag|(?:pi|data)?point|var(?:iable)?|param(?:eter)?|signal|channel|metric|item|field|series)(?:name|path)?$/,
   /^(?:sensor(?:name)?|name|path|key|measurement|messstelle)$/,
   /^(?:tag|point|variable|parameter|signal|channel|item|sensor|node|series)(?:id|index|code)$/,
   OWNER,
 ];
-const VALUE = /^(?:(?:tag|float|int|numeric|data)?value|val|reading|result|(?:mess)?wert|valeur|valor)$/;
+const VALUE = /^(?:(?:tag|var|float|int|numeric|data)?value|val|reading|result|(?:mess)?wert|valeur|valor)$/;
 const QUALITY = [
   /^(?:opcquality|dataintegrity)$/,
   /^(?:data)?quality(?:code|flag)?$/,
-  /^(?:status(?:code)?|qual|qc|q|flag)$/,
+  /^(?:status(?:code)?|validity|qual|qc|q|flag)$/,
 ];
 const UNIT = /^(?:(?:eng(?:ineering)?)?units?|uom|eu|einheit)$/;
 
@@ -62,11 +62,12 @@ export function findLongLayout(layout: Layout, options: ReadOptions): LongLayout
   if (isCertain && !time) throw new FileProblem('a table of tags needs a time column. Name it with --time.');
   if (options.tag && !isOneValue) throw new FileProblem("name the column that holds the tags' values with --value.");
   if (!time || !isOneValue) return undefined;
-  const ownerAt = named(
-    [OWNER],
-    labels.filter((at) => at !== tagAt),
+  // Machines may be numbered, but 0 and 1 under "pump" are its state.
+  const isNumbering = (at: number): boolean => sample.every(({ cells }) => /^0*[1-9]\d*$/.test(tidy(cells[at])));
+  const ownersAt = filled.filter(
+    (at) => OWNER.test(keys[at]) && at !== tagAt && !valuesAt.includes(at) && (labels.includes(at) || isNumbering(at)),
   );
-  return { tagAt, valuesAt, ownerAt, qualityAt, unitAt, isCertain };
+  return { tagAt, valuesAt, ownersAt, qualityAt, unitAt, isCertain };
 }
 
 /** Whether rows share their times, and this column tells them apart with a few values that recur. */

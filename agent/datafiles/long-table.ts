@@ -14,7 +14,7 @@ import { type Reading, USUAL_SENTINELS } from './wide-table.ts';
 interface Tag {
   readonly index: number;
   readonly name: string;
-  readonly owner: string;
+  readonly owners: readonly string[];
   readonly column: NumberColumn;
   /** The table's row for each of the tag's values. */
   readonly rows: NumberList;
@@ -36,10 +36,10 @@ export async function gatherTags(
   long: LongLayout,
   options: ReadOptions,
 ): Promise<GatheredTags> {
-  const { tagAt, valuesAt, ownerAt, qualityAt, unitAt } = long;
+  const { tagAt, valuesAt, ownersAt, qualityAt, unitAt } = long;
   const source = `${quoted(layout.names[tagAt])}, with its values from ${quoted(layout.names[valuesAt[0]])}`;
   const notes = sheet.isPicketExport ? [] : [`There is a column for each ${source}.`];
-  const usedAt = [tagAt, ...valuesAt, ownerAt, qualityAt, unitAt, layout.time?.at, layout.time?.clockAt];
+  const usedAt = [tagAt, ...valuesAt, ...ownersAt, qualityAt, unitAt, layout.time?.at, layout.time?.clockAt];
   const others = layout.names.filter((_, at) => !usedAt.includes(at)).map(quoted);
   if (others.length > 0) notes.push(`Other columns are left out: ${others.slice(0, 12).join(', ')}.`);
   const byKey = new Map<string, Tag>();
@@ -50,22 +50,23 @@ export async function gatherTags(
   const { times, isDated } = await scanReadings(sheet, layout, options, notes, (row, cells, line) => {
     if (row >= MOST_ROWS) throw new FileProblem(`${MOST_ROWS} rows is the limit. Split the file.`, line);
     const name = tidy(cells[tagAt]);
-    const owner = cellAt(cells, ownerAt);
     const value = cellAt(
       cells,
       valuesAt.find((at) => !/^(?:null)?$/i.test(tidy(cells[at]))),
     );
     if (name === '' && /\d/.test(value)) throw new FileProblem('this row has a value but no tag. Add the tag.', line);
-    const key = owner === '' ? name : `${owner}.${name}`;
+    let key = name;
+    for (const at of ownersAt) key += `\n${tidy(cells[at])}`;
     let tag = byKey.get(key);
     if (!tag) {
       if (byKey.size === MOST_COLUMNS) throw new FileProblem(`there are more than ${MOST_COLUMNS} tags.`, line);
-      const column = new NumberColumn(key);
-      tag = { index: byKey.size, name, owner, column, rows: new NumberList(), length: 0, unit: '' };
+      const owners = ownersAt.map((at) => tidy(cells[at]));
+      const column = new NumberColumn(dotted([...owners, name]));
+      tag = { index: byKey.size, name, owners, column, rows: new NumberList(), length: 0, unit: '' };
       byKey.set(key, tag);
     }
     checkUnit(tag, cellAt(cells, unitAt), line);
-    quality?.add(row, cellAt(cells, qualityAt));
+    if (value !== '') quality?.add(row, cellAt(cells, qualityAt));
     tag.column.add(tag.length, value, line);
     tag.rows.set(tag.length++, row);
     return tag.index;
@@ -73,11 +74,7 @@ export async function gatherTags(
 
   const isBad = quality?.finish(times.length, options.good, notes);
   const tags = [...byKey.values()].filter(({ name }) => name !== '');
-  const hasOwners = new Set(tags.map(({ owner }) => owner)).size > 1;
-  const names = nameColumns(
-    tags.map((tag) => (hasOwners ? tag.column.name : tag.name)),
-    tags.length,
-  );
+  const names = nameColumns(ownedNames(tags), tags.length);
   const fileMarks = new Set(tags.flatMap(({ column }) => [...column.marks]));
   const missing = options.missing ?? (sheet.isPicketExport ? [] : USUAL_SENTINELS);
   const decimal = sheet.isPicketExport ? 'point' : options.decimal;
@@ -113,6 +110,19 @@ export async function gatherTags(
   }
 
   return { names, take };
+}
+
+const dotted = (parts: readonly string[]): string => parts.filter((part) => part !== '').join('.');
+
+/** Each tag's name, after the first of its owners that varies, and as many more as it takes to tell the tags apart. */
+function ownedNames(tags: readonly Tag[]): string[] {
+  const varying = [...(tags[0]?.owners.keys() ?? [])].filter((at) =>
+    tags.some(({ owners }) => owners[at] !== tags[0].owners[at]),
+  );
+  for (let count = 1; ; count++) {
+    const names = tags.map(({ owners, name }) => dotted([...varying.slice(0, count).map((at) => owners[at]), name]));
+    if (count >= varying.length || new Set(names).size === names.length) return names;
+  }
 }
 
 function checkUnit(tag: Tag, unit: string, line: number): void {

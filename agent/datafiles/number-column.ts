@@ -30,7 +30,6 @@ export class NumberColumn {
   readonly #unsure: Partial<Record<DecimalMark, Sighting>> = {};
   readonly #count = { number: 0, state: 0, missing: 0, word: 0, text: 0 };
   readonly #first: { word?: Sighting; text?: Sighting } = {};
-  #isTwoValued = true;
 
   constructor(name: string) {
     this.name = name;
@@ -43,7 +42,6 @@ export class NumberColumn {
     if (spelling.kind === 'number') {
       const { value, mark, unsure } = spelling;
       this.#values.set(row, value);
-      if (value !== 0 && value !== 1 && value > -999) this.#isTwoValued = false;
       if (mark && !unsure) this.marks.add(mark);
       if (mark && unsure) {
         this.#unsure[mark] ??= { text, line };
@@ -73,6 +71,9 @@ export class NumberColumn {
     const values = this.#values.take(rows);
     const isThousands = { point: this.#isThousands('point', rules), comma: this.#isThousands('comma', rules) };
     const highestSentinel = Math.max(...rules.missing);
+    const isMeasurement = (value: number): boolean =>
+      value !== 0 && value !== 1 && value > -999 && !rules.missing.includes(value);
+    const dropsStates = this.#count.state > 0 && !rules.isFlag && values.some(isMeasurement);
     let sentinels = 0;
     for (let row = 0; row < rows; row++) {
       const pending = row < this.#pending.length ? this.#pending[row] : 0;
@@ -80,7 +81,7 @@ export class NumberColumn {
         values[row] = Math.round(values[row] * 1000);
       }
       // Among measurements, OFF says that the sensor was off, not that it read zero.
-      if (pending === PENDING.state && !this.#isTwoValued && !rules.isFlag) values[row] = Number.NaN;
+      if (pending === PENDING.state && dropsStates) values[row] = Number.NaN;
       if (values[row] <= highestSentinel && rules.missing.includes(values[row])) {
         values[row] = Number.NaN;
         sentinels += 1;

@@ -27,9 +27,11 @@ export function numericTimes(name: string, at: number, options: ReadOptions): Ti
     add(row, cells, line) {
       const spelling = spellNumber(tidy(cells[at]));
       if (spelling.kind !== 'number') return false;
-      list.set(row, spelling.value);
-      if (spelling.value < least.value) least = { value: spelling.value, line };
-      most = Math.max(most, spelling.value);
+      const isThousands = spelling.unsure && options.decimal && options.decimal !== spelling.mark;
+      const value = isThousands ? Math.round(spelling.value * 1000) : spelling.value;
+      list.set(row, value);
+      if (value < least.value) least = { value, line };
+      most = Math.max(most, value);
       return true;
     },
     finish(rows, notes, series) {
@@ -43,12 +45,14 @@ export function numericTimes(name: string, at: number, options: ReadOptions): Ti
         return toInstants(numbers.map(packedDigits), undefined, options.timezone, notes, series);
       }
       const epoch = EPOCH_UNITS.find(([, perSecond]) => isWithin(EPOCH_SECONDS, perSecond));
-      if (epoch) {
+      const unit = unitInName(name);
+      const mayBeElapsed = unit && Math.max(most, -least.value) * unit < 36_500 * DAY;
+      // After four days, a logger's count of milliseconds is as large as the seconds since 1970.
+      if (epoch && !(mayBeElapsed && unit < SECOND / epoch[1])) {
         readAs(`${epoch[0]} since 1970`);
         return { times: numbers.map((number) => Math.round(number * (SECOND / epoch[1]))), isDated: true };
       }
-      const unit = unitInName(name);
-      if (unit && Math.max(most, -least.value) * unit < 36_500 * DAY) {
+      if (mayBeElapsed) {
         readAs(`time elapsed since ${new Date(UNDATED_START).toISOString()}`);
         return { times: numbers.map((number) => UNDATED_START + Math.round(number * unit)), isDated: false };
       }

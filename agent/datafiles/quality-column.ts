@@ -10,11 +10,18 @@ export function isGoodCode(cell: string | undefined): boolean {
   return GOOD.test(foldName(tidy(cell)));
 }
 
+/** 0 is OPC's code for bad. */
+export function isBadCode(cell: string | undefined): boolean {
+  return tidy(cell) === '0' || BAD.test(foldName(tidy(cell)));
+}
+
 /** A historian's verdict on each reading. What a code means is settled from the whole column. */
 export class QualityColumn {
   readonly #name: string;
   readonly #codes = new Map<string, number>();
   readonly #rows = new NumberList();
+  /** How many more cells are empty than filled. */
+  #emptyLead = 0;
 
   constructor(name: string) {
     this.#name = name;
@@ -25,6 +32,7 @@ export class QualityColumn {
     const index = this.#codes.get(code) ?? this.#codes.size;
     this.#codes.set(code, index);
     this.#rows.set(row, index);
+    this.#emptyLead += code === '' ? 1 : -1;
   }
 
   /** 1 for each row that is not good. `given` is the user's list of good codes. */
@@ -42,7 +50,8 @@ export class QualityColumn {
 
   #goodCodes(codes: readonly string[]): string[] {
     const known = codes.filter(isGoodCode);
-    if (known.length > 0) return known;
+    // A column that is mostly empty marks only the exceptions.
+    if (known.length > 0 || this.#emptyLead > 0) return known;
     // 0 is good to some historians and bad to others.
     const unknown = [...new Set(codes)].filter((code) => code !== '' && !BAD.test(code));
     if (unknown.length <= 1) return unknown;

@@ -10,6 +10,7 @@ import { evenTimes, type RowTimes, type TimeColumn, writtenTimes } from './time-
 import { spellTime } from './time-spelling.ts';
 
 const ASSUMED_INTERVAL = MINUTE;
+const HEADER_ZONE = /(?<![a-z])(?:GMT|UTC)(?: ?[+\u2212-] ?\d[\d:]*)?/i;
 const SUMMARY =
   /^(?:grand |sub)?(?:totals?|sum|summe|average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|std ?dev):?$/i;
 
@@ -69,7 +70,7 @@ export async function scanReadings(
   );
 }
 
-function openTimes({ time, names, contents, sample }: Layout, options: ReadOptions): TimeColumn {
+function openTimes({ time, names, contents, sample, marks }: Layout, options: ReadOptions): TimeColumn {
   if (options.interval !== undefined) return evenTimes(options.interval);
   if (!time) {
     const [{ cells, line }] = sample;
@@ -83,9 +84,14 @@ function openTimes({ time, names, contents, sample }: Layout, options: ReadOptio
       line,
     );
   }
-  if (contents[time.at] === 'number') return numericTimes(names[time.at], time.at, options);
+  const zoneInHeader = HEADER_ZONE.exec(`${names[time.clockAt ?? time.at]},${names[time.at]}`)?.[0];
+  const timezone = options.timezone ?? zoneInHeader?.replaceAll(' ', '').replace('\u2212', '-');
+  if (contents[time.at] === 'number') {
+    const decimal = options.decimal ?? (marks.size === 1 ? [...marks][0] : undefined);
+    return numericTimes(names[time.at], time.at, { timezone, decimal });
+  }
   const zoneAt = names.indexOf('tz_cd');
-  return writtenTimes(names[time.at], time.at, time.clockAt, zoneAt < 0 ? undefined : zoneAt, options);
+  return writtenTimes(time.at, time.clockAt, zoneAt < 0 ? undefined : zoneAt, { ...options, timezone });
 }
 
 /** A comment, a total, or a row with words and no number. */
@@ -110,7 +116,9 @@ function checkRepeatedHeader(cells: readonly string[], { header, sample, time }:
   const written = cells.map((cell) => foldName(tidy(cell)));
   const expected = header.cells.map((cell) => foldName(tidy(cell)));
   const firstName = expected[time?.at ?? 0];
-  if (firstName !== '' && written.includes(firstName) && written.some((name, at) => name !== (expected[at] ?? ''))) {
+  const changed = written.filter((name, at) => name !== (expected[at] ?? ''));
+  const moved = changed.filter((name) => name !== '' && expected.includes(name));
+  if (moved.length > 1 || (firstName !== '' && written.includes(firstName) && changed.length > 0)) {
     throw new FileProblem('a second header, with other columns, starts here. Split the file at this line.', line);
   }
 }

@@ -36,7 +36,6 @@ export function evenTimes(interval: Milliseconds): TimeColumn {
 
 /** Dates in column `dateAt`, with the time of day there or in column `clockAt`, and perhaps the zone in `zoneAt`. */
 export function writtenTimes(
-  name: string,
   dateAt: number,
   clockAt: number | undefined,
   zoneAt: number | undefined,
@@ -64,8 +63,7 @@ export function writtenTimes(
         const end = runs[index + 1]?.firstRow ?? rows;
         for (let row = run.firstRow; row < end; row++) times[row] += days[index];
       }
-      const zoneInHeader = /\b(?:GMT|UTC)(?: ?[+-]\d[\d:]*)?/i.exec(name)?.[0];
-      return toInstants(times, offsetList.take(rows), options.timezone ?? zoneInHeader, notes, series);
+      return toInstants(times, offsetList.take(rows), options.timezone, notes, series);
     },
   };
 }
@@ -84,16 +82,21 @@ export function toInstants(
   const zone = openZone(zoneName ?? 'UTC');
   const isNewestFirst = times[0] > times[times.length - 1];
   const latest: number[] = [];
+  const isHourly: boolean[] = [];
   for (let step = 0; step < times.length; step++) {
     const row = isNewestFirst ? times.length - 1 - step : step;
     const offset = offsets?.[row] ?? Number.NaN;
     if (Number.isNaN(offset)) {
       const [earlier, later] = zone(times[row]);
       if (earlier === undefined) throw skippedTime(times[row], zoneName ?? 'UTC');
-      const previous = latest[series?.[row] ?? 0] ?? Number.NEGATIVE_INFINITY;
-      // The clocks have gone back if the record has already been past this reading.
-      const isSecondPass = later !== undefined && previous >= earlier && previous < later + HOUR;
-      times[row] = isSecondPass ? later : earlier;
+      times[row] = earlier;
+      if (later !== undefined) {
+        const tag = series?.[row] ?? 0;
+        const previous = latest[tag] ?? Number.NEGATIVE_INFINITY;
+        if (previous < earlier) isHourly[tag] = earlier - previous >= HOUR;
+        // The clocks have gone back if the record has been past this reading. In a fast one, an equal time is a repeat.
+        else if (previous === earlier ? isHourly[tag] : previous < later + HOUR) times[row] = later;
+      }
     } else {
       times[row] -= offset;
     }

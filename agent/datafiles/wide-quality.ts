@@ -1,10 +1,10 @@
 import { foldName } from './column-names.ts';
 import type { Layout } from './layout.ts';
-import { isGoodCode } from './quality-column.ts';
+import { isBadCode, isGoodCode } from './quality-column.ts';
 
 /**
  * The column in which a historian grades the column at `at`: `Level Quality` for `Level`, or `Quality` beside the only
- * column of numbers. It must show a code for good, since water and air have a quality too.
+ * column of numbers. It must show a historian's codes, since water and air have a quality too.
  */
 export function qualityColumnOf(at: number, { names, contents, time, sample }: Layout): number | undefined {
   const signal = foldName(names[at]).replace(/[ ._]value$/, '');
@@ -17,5 +17,8 @@ export function qualityColumnOf(at: number, { names, contents, time, sample }: L
   const found = names.findIndex(grades);
   if (found < 0) return undefined;
   const good = sample.filter(({ cells }) => isGoodCode(cells[found])).length;
-  return good > (contents[found] === 'number' ? sample.length / 2 : 0) ? found : undefined;
+  // The record may start with an outage.
+  const bad = sample.filter(({ cells }) => isBadCode(cells[found])).length;
+  const isGrade = contents[found] === 'number' ? good > (sample.length - bad) / 2 : good > 0 || bad === sample.length;
+  return isGrade ? found : undefined;
 }

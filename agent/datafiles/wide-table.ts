@@ -4,6 +4,7 @@ import type { Layout } from './layout.ts';
 import { MOST_ROWS, MOST_VALUES } from './limits.ts';
 import { NumberColumn } from './number-column.ts';
 import type { ReadOptions, Selection } from './options.ts';
+import { checkPairedTimes } from './paired-times.ts';
 import { QualityColumn } from './quality-column.ts';
 import { scanReadings } from './reading-rows.ts';
 import { FileProblem, quoted, type Sheet, tidy } from './sheet.ts';
@@ -50,13 +51,14 @@ export async function readWideTable(
     valueColumns(layout)
       .map((name) => names.indexOf(name))
       .filter((at) => !flagsAt.includes(at));
-  const gradesAt = new Map(candidatesAt.map((at) => [at, qualityColumnOf(at, layout)]));
+  const gradesAt = new Map([...candidatesAt, ...flagsAt].map((at) => [at, qualityColumnOf(at, layout)]));
   const allGradesAt = new Set(gradesAt.values());
   const inputsAt = selection.columns ? candidatesAt : candidatesAt.filter((at) => !allGradesAt.has(at));
   const positions = [...inputsAt, ...flagsAt];
+  if (options.time === undefined && options.interval === undefined) checkPairedTimes(layout, positions);
   const columns = positions.map((at) => new NumberColumn(names[at]));
-  const graded = inputsAt.flatMap((input, index) => {
-    const at = gradesAt.get(input);
+  const graded = positions.flatMap((position, index) => {
+    const at = gradesAt.get(position);
     return at === undefined ? [] : [{ at, column: columns[index], quality: new QualityColumn(names[at]) }];
   });
 
@@ -77,8 +79,9 @@ export async function readWideTable(
   const inputs = columns
     .slice(0, inputsAt.length)
     .filter((column) => selection.columns || column.holdsReadings(selection));
+  const kept = [...inputs, ...flags];
   if (!selection.columns) {
-    const used = new Set([...inputs, ...flags].map((column) => column.name));
+    const used = new Set(kept.map((column) => column.name));
     const unused = names.filter((name, at) => !used.has(name) && at !== layout.time?.at && at !== layout.time?.clockAt);
     const listed = unused.slice(0, 12).map(quoted).join(', ') + (unused.length > 12 ? ', ...' : '');
     if (!inputs.some((column) => column.isNumeric))
@@ -86,17 +89,17 @@ export async function readWideTable(
     if (unused.length > 0) notes.push(`Columns without readings are left out: ${listed}.`);
   }
 
-  const fileMarks = new Set([...layout.marks, ...[...inputs, ...flags].flatMap((column) => [...column.marks])]);
+  const fileMarks = new Set([...layout.marks, ...kept.flatMap((column) => [...column.marks])]);
   const missing = options.missing ?? (isPicketExport(layout) ? [] : USUAL_SENTINELS);
-  const values = [...inputs, ...flags].map((column, index) =>
+  const values = kept.map((column, index) =>
     column.finish(
       times.length,
       { decimal: options.decimal, fileMarks, missing, isFlag: index >= inputs.length },
       notes,
     ),
   );
-  for (const { column, quality } of graded.filter(({ column }) => inputs.includes(column))) {
-    const readings = values[inputs.indexOf(column)];
+  for (const { column, quality } of graded.filter(({ column }) => kept.includes(column))) {
+    const readings = values[kept.indexOf(column)];
     for (const [row, isBad] of quality.finish(times.length, options.good, notes).entries()) {
       if (isBad) readings[row] = Number.NaN;
     }

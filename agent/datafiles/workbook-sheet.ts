@@ -45,12 +45,19 @@ export async function openWorkbookSheet(path: string, size: number, options: Rea
 }
 
 async function readSheets(zip: Buffer): Promise<{ sheet: string; data: SheetData }[]> {
+  // The library reads a Strict Open XML workbook's times in the process's zone.
+  const { TZ } = process.env;
+  process.env.TZ = 'UTC';
   try {
     checkWorkbookSize(zip);
-    return await readWorkbook(zip);
+    // A sheet that holds only a chart has no data.
+    return (await readWorkbook(zip)).filter(({ data }) => data);
   } catch (error) {
     if (error instanceof FileProblem) throw error;
     throw new FileProblem('this is a damaged workbook, or another kind of archive. Save it as .xlsx or CSV.');
+  } finally {
+    if (TZ === undefined) delete process.env.TZ;
+    else process.env.TZ = TZ;
   }
 }
 

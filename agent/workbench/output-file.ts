@@ -24,7 +24,7 @@ export function checkOutput(option: string, path: string, inputs: readonly strin
   const input = inputs.find((candidate) => isSame(statOf(candidate)));
   if (input) throw new InputError(`${option} ${path} would overwrite the input ${input}. Choose another name.`);
   try {
-    accessSync(dirname(path), constants.W_OK);
+    accessSync(`${dirname(path)}/`, constants.W_OK);
   } catch (error) {
     throw new InputError(`${option} ${path} cannot be written: ${systemReason(error)}.`);
   }

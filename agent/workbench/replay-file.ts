@@ -10,6 +10,7 @@ import type { DataOptions } from '../cli/data-options.ts';
 import { matchNames } from '../datafiles/column-names.ts';
 import { openDataFile } from '../datafiles/data-file.ts';
 import { columnFor, columnsFor, vouchesFor } from './input-columns.ts';
+import { abnormalRows } from './label-column.ts';
 import { printNotes, progressOf } from './progress.ts';
 import { type Replay, replay } from './replay.ts';
 import type { Subject } from './replay-subject.ts';
@@ -76,9 +77,7 @@ export async function replayFile(path: string, subject: Subject, options: Replay
   const interval = intervalOf([{ table }]) || model.interval;
   doubts.push(...cautions(model, interval, result));
   printNotes(doubts, path);
-  // An empty label is NaN, which is not abnormal: people mark only the faults.
-  const marks = label === undefined ? [] : flags[flags.length - 1];
-  const abnormal = new Uint8Array(marks.length).map((_, row) => (marks[row] ? 1 : 0));
+  const abnormal = label === undefined ? new Uint8Array() : abnormalRows(flags[flags.length - 1], table);
   return { model, table, labels, interval, abnormal, running, result, notes: [...notes, ...doubts] };
 }
 

@@ -10,6 +10,7 @@ import { matchNames } from '../datafiles/column-names.ts';
 import { openDataFile } from '../datafiles/data-file.ts';
 import { printable } from '../log.ts';
 import { isSameSignal } from './input-columns.ts';
+import { abnormalRows } from './label-column.ts';
 import { choiceLines, promiseLines } from './model-description.ts';
 import { monitorLines } from './monitor-lines.ts';
 import { checkOutput, writeWhole } from './output-file.ts';
@@ -38,10 +39,11 @@ export async function trainOnFiles(paths: readonly string[], options: TrainOptio
   const kind = kindNamed(options.kind ?? DEFAULT_KIND);
   const settings = settingsOf(options.set ?? []);
   if (options.falseAlarms !== undefined) settings.falseAlarmsPerMonth = falseAlarmsOf(options.falseAlarms, settings);
+  const sources = typeof settings.curve === 'string' ? [...paths, settings.curve] : paths;
   await loadCurve(settings);
   // A mistyped setting is reported before a long read.
   const parsed = parseSettings(kind, settings);
-  checkOutput('--out', options.out, paths);
+  checkOutput('--out', options.out, sources);
 
   const choose = (columns: readonly string[]) => (kind.learns ? kind.columnsRead?.(columns, parsed) : undefined);
   const runs: TrainingRun[] = [];
@@ -110,8 +112,7 @@ export async function readRun(
   printNotes([...notes, ...hints], path);
   return {
     table: { ...table, columns: inputs ?? kept, values },
-    // An empty label is NaN, which is not abnormal: people mark only the faults.
-    abnormal: label === undefined ? undefined : Uint8Array.from(flags[0], (value) => (value ? 1 : 0)),
+    abnormal: label === undefined ? undefined : abnormalRows(flags[0], table),
     gate: when === undefined ? undefined : flags.at(-1),
   };
 }

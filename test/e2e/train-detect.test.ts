@@ -189,3 +189,23 @@ test('icing takes only the columns that it reads, unless --columns names more', 
   const named = await run(`train wide.csv --columns wind,power,temperature,oil ${icing}`);
   expect(named.stdout).toContain('icing on wind, power, temperature, oil');
 });
+
+test('a label that another device writes on rows of its own stands until its next value', async () => {
+  const late = (row: number) => new Date(START + row * 900_000 + 40).toISOString();
+  const marks = Array.from({ length: 2000 }, (_, row) => `${late(row)},,${Number(row >= 699 && row < 719)}\n`);
+  const { run } = desk({
+    'normal.csv': csv('level,fault', 2000, (level, row) => [withFault(level, row), '']) + marks.join(''),
+  });
+  await run(`${TRAIN} --label fault`);
+  expect(JSON.parse((await run('model show well.model --json')).stdout).training.rows).toBe(1980);
+  const { pooled } = JSON.parse((await run('evaluate normal.csv --model well.model --label fault --json')).stdout);
+  expect(pooled).toMatchObject({ faults: 1, caught: 1 });
+});
+
+test('an output is refused at once if it is the power curve, or lies under a file', async () => {
+  const { run } = desk({ 'normal.csv': csv('level', 10), 'curve.csv': '3,0\n7.5,900\n13,2000\n' });
+  const overCurve = await run('train normal.csv --kind icing --set curve=curve.csv --out curve.csv');
+  expect(overCurve).toMatchObject({ code: 2, stderr: expect.stringContaining('would overwrite') });
+  const underFile = await run('train normal.csv --out curve.csv/well.model');
+  expect(underFile).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be written') });
+});

@@ -73,8 +73,53 @@ describe('times', () => {
     expect(values).toEqual([[0, 1, 2, 3, 4, 5]]);
   });
 
-  test('a zone in the header is used', async () => {
-    expect((await read(timed(['2024-03-06 00:30'], 'Date Time GMT+01:00'))).times).toEqual([TIMES[0]]);
+  test('two rows of one time do not start the repeated hour, unless rows are an hour apart', async () => {
+    const clocksOf = async (clocks: string[]) => {
+      const rows = clocks.map((clock) => `2024-10-27 ${clock},1`);
+      const { times } = await read(['time,level', ...rows].join('\n'), { timezone: 'Europe/Oslo' });
+      return times.map((time) => time.slice(11, 16)).join(' ');
+    };
+    expect(await clocksOf(['01:30', '02:00', '02:00', '02:30', '02:00', '02:30'])).toBe(
+      '23:30 00:00 00:30 01:00 01:30',
+    );
+    expect(await clocksOf(['01:00', '02:00', '02:00', '03:00'])).toBe('23:00 00:00 01:00 02:00');
+  });
+
+  test.each([
+    ['Date Time GMT+01:00', '2024-03-06 00:30'],
+    ['Date;"Time, GMT+01:00"', '2024-03-06;00:30'],
+    ['Time (UTC + 1)', '2024-03-06 00:30'],
+    ['time_utc\u221201:00', '2024-03-05 22:30'],
+    ['Time (UTC+1)', '202403060030'],
+  ])('the zone in the header %s is used', async (name, time) => {
+    expect((await read(timed([time], name))).times).toEqual([TIMES[0]]);
+  });
+
+  test("a daily table is timed by its dates, not by the times of each day's maximum", async () => {
+    const file = (day: number) =>
+      `TIMESTAMP,WS_Max,WS_TMx\n2024-03-05 00:00:00,5,2024-03-0${day} 14:22\n2024-03-06 00:00:00,6,2024-03-0${day + 1} 03:02`;
+    expect((await read(file(4))).times[1]).toBe(TIMES[2]);
+    expect((await read(file(5).replace('WS_TMx', 'Sampled'))).times[1]).toMatch('03:02');
+  });
+
+  test('signals that each have a time column are read only where those agree', async () => {
+    const file = (second: string) =>
+      `Level Time;Level;Flow Time;Flow\n${TIMES[0]};1;${TIMES[0]};5\n${TIMES[1]};2;${second};6`;
+    expect((await read(file(TIMES[1]))).columns).toEqual(['Level', 'Flow']);
+    expect((await read(file(TIMES[2]).replace('Level Time', 'Time'))).columns).toEqual(['Level', 'Flow']);
+    await expect(read(file(TIMES[2]))).rejects.toThrow(/:3: "Flow" has its own times/);
+    expect((await read(file(TIMES[2]), { columns: ['Level'] })).times[1]).toBe(TIMES[1]);
+    expect((await read(file(TIMES[2]), { columns: ['Flow'], time: 'Flow Time' })).times[1]).toBe(TIMES[2]);
+  });
+
+  test.each([
+    ['time (ms);level\n400000000;1.5\n400001000;2', 1000],
+    ['time (s);level\n999;1.5\n1,000;2', 1000],
+    ['time (s);level\n1;1,5\n1,250;2', 250],
+    ['time (s);level\n1709681400000;1.5\n1709681401000;2', 1000],
+  ])('the rows of %j are %i ms apart', async (text, step) => {
+    const [first, second] = (await read(text)).times.map(Date.parse);
+    expect(second - first).toBe(step);
   });
 
   test('without a time column, the interval spaces the rows, missing ones included', async () => {
@@ -120,6 +165,26 @@ describe('values', () => {
     ],
   ])('%j is read as %j', async (cells, values) => expect((await read(levels(cells))).values).toEqual([values]));
 
+  test('a code for "no reading" does not turn ON and OFF into missing values', async () => {
+    expect((await read(levels(['ON', '255', 'OFF']), { missing: [255] })).values).toEqual([[1, NaN, 0]]);
+  });
+
+  test.each([
+    [0, 192],
+    ['Bad', 'Good'],
+  ])('a quality column that starts with a long stretch of %s is heeded', async (bad, good) => {
+    const outage = bad === 0 ? 600 : 1100;
+    const rows = Array.from({ length: 1200 }, (_, row) => [1.7e9 + row, ...(row < outage ? [0, bad] : [5, good])]);
+    const { columns, values } = await read(['time,Level,Level Quality', ...rows].join('\n'));
+    expect(columns).toEqual(['Level']);
+    expect(values[0].filter(Number.isFinite)).toEqual(Array(1200 - outage).fill(5));
+  });
+
+  test("a gate's quality column grades the gate, and is no input", async () => {
+    const text = `time,Level,Pump,Pump Quality\n${TIMES[0]},1,1,192\n${TIMES[1]},2,0,0\n${TIMES[2]},3,1,192`;
+    expect(await read(text, { flags: ['Pump'] })).toMatchObject({ columns: ['Level'], flags: [[1, NaN, 1]] });
+  });
+
   test("in Picket's own export, -9999 is the value that the gateway judged", async () => {
     expect((await read(`time,well.level\n${TIMES[0]},-9999\n`)).values).toEqual([[-9999]]);
   });
@@ -144,6 +209,7 @@ describe('a refusal names the place and the cause', () => {
     ['a row that was cut off', `${FILE}2024-03-06 00:15,1`, /:5: this row has 2 cells/],
     ['a stray quote', FILE.replace('2.25', '"2.25'), /:3: a quote/],
     ['a changed header', `${FILE}time,flow,level\n2024-03-07 00:00,1,2`, /:5: a second header/],
+    ['a renamed and reordered header', `${FILE}stamp,flow,level\n2024-03-07 00:00,1,2`, /:5: a second header/],
     ['lost seconds', timed(Array(6).fill('2024-03-05 10:00')), /repeat a time/],
     ['a misspelt column', FILE, /Did you mean "level"/, { columns: ['levle'] }],
     ['a label in words', levels(['0', 'fault']), /:3: "fault"/, { columns: [], flags: ['level'] }],

@@ -34,21 +34,24 @@ export function zip(parts: Record<string, string | Buffer>, statedSize?: number)
   return Buffer.concat([...entries, Buffer.from('PK\x05\x06'), Buffer.alloc(18)]);
 }
 
-/** `days` is a number formatted as a date and time. */
-type Cell = string | number | { days: number };
+/** `days` is a number formatted as a date and time. `iso` is a time as a Strict Open XML workbook stores it. */
+type Cell = string | number | { days: number } | { iso: string };
 
+/** A sheet without rows is a chart sheet. */
 export function workbook(sheets: Record<string, Cell[][]>): Buffer {
-  const cellXml = (cell: Cell, place: string) =>
-    typeof cell === 'string'
-      ? `<c r="${place}" t="inlineStr"><is><t>${cell}</t></is></c>`
-      : `<c r="${place}" s="${typeof cell === 'number' ? 0 : 1}"><v>${typeof cell === 'number' ? cell : cell.days}</v></c>`;
+  const cellXml = (cell: Cell, place: string) => {
+    if (typeof cell === 'string') return `<c r="${place}" t="inlineStr"><is><t>${cell}</t></is></c>`;
+    if (typeof cell === 'number') return `<c r="${place}" s="0"><v>${cell}</v></c>`;
+    return `<c r="${place}" s="1"${'iso' in cell ? ` t="d"><v>${cell.iso}` : `><v>${cell.days}`}</v></c>`;
+  };
   const rowXml = (row: Cell[], at: number) =>
     `<row r="${at + 1}">${row.map((cell, column) => cellXml(cell, 'ABCDEF'[column] + (at + 1))).join('')}</row>`;
   const names = Object.keys(sheets);
   const type = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
   const listed = names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="rId${at}"/>`);
   const links = names.map(
-    (_, at) => `<Relationship Id="rId${at}" Type="${type}/worksheet" Target="worksheets/${at}.xml"/>`,
+    (name, at) =>
+      `<Relationship Id="rId${at}" Type="${type}/${sheets[name].length > 0 ? 'work' : 'chart'}sheet" Target="worksheets/${at}.xml"/>`,
   );
   const contents = names.map((name, at) => [
     `xl/worksheets/${at}.xml`,

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { read, workbook, zip } from './files.ts';
 
 const TIMES = ['2024-03-05T10:00:00.000Z', '2024-03-05T10:10:00.000Z'];
@@ -32,6 +32,18 @@ describe('a workbook', () => {
     const fast = [0, 1, 2].map((tenth) => [{ days: 45356 + tenth / 864_000 }, tenth]);
     const { times } = await read(workbook({ Data: [['time', 'level'], ...fast] }));
     expect(times.map((time) => time.slice(17))).toEqual(['00.000Z', '00.100Z', '00.200Z']);
+  });
+
+  test('may have a chart on a sheet of its own', async () => {
+    expect(await read(workbook({ Chart1: [], Data: rows }))).toMatchObject(CLEAN);
+  });
+
+  test("in the strict format is not read in the machine's zone", async () => {
+    vi.stubEnv('TZ', 'Asia/Tokyo');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const strict = TIMES.map((time, row) => [{ iso: time.slice(0, 19) }, CLEAN.values[0][row]]);
+    expect(await read(workbook({ Data: [['time', 'level'], ...strict] }))).toMatchObject(CLEAN);
+    expect(new Date(0).getHours()).toBe(9);
   });
 
   test('has its sheet chosen by name', async () => {

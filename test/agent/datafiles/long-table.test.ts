@@ -19,6 +19,7 @@ test.each([
   ['time, tag and value', table('time,tag,value', (time, tag, value) => [time, tag, value])],
   ['another order, with units', table('Value,Unit,TagName,DateTime', (time, tag, value) => [value, 'm', tag, time])],
   ['unusual names', table('Zeit,Was,Zahl', (time, tag, value) => [time, tag, value])],
+  ['WinCC', table('VarName,TimeString,VarValue,Validity,Time_ms', (time, tag, value) => [tag, time, value, 1, 45e9])],
   ['no header', table('', (time, tag, value) => [tag, time, value])],
   [
     'Wonderware',
@@ -44,15 +45,17 @@ test.each([
   });
 });
 
-test.each([[['Good', 'Good', 'Bad', 'good']], [[192, 192, 0, 216]], [['', '', 'Questionable', '']]])(
-  'a value that the historian doubts is missing: %j',
-  async (codes) => {
-    expect((await read(graded(codes))).values).toEqual([
-      [1.5, Number.NaN],
-      [20, 30],
-    ]);
-  },
-);
+test.each([
+  [['Good', 'Good', 'Bad', 'good']],
+  [[192, 192, 0, 216]],
+  [['', '', 'Questionable', '']],
+  [['', '', 'E', '']],
+])('a value that the historian doubts is missing: %j', async (codes) => {
+  expect((await read(graded(codes))).values).toEqual([
+    [1.5, Number.NaN],
+    [20, 30],
+  ]);
+});
 
 test('quality codes that could mean either are asked about', async () => {
   await expect(read(graded([0, 0, 1, 0]))).rejects.toThrow('--good');
@@ -72,6 +75,31 @@ test('the same tag on two devices makes two columns', async () => {
     value,
   ]);
   expect((await read(file)).columns).toEqual(['p1.amps', 'p2.amps']);
+});
+
+test.each([
+  ['device', '1', '2', ['1.amps', '2.amps']],
+  ['pump', '0', '1', ['amps']],
+  ['site,device', 'north,p1', 'north,p2', ['p1.amps', 'p2.amps']],
+  ['device_name,device_id', 'p1,17', 'p2,18', ['p1.amps', 'p2.amps']],
+])('a column %s that tells machines apart goes before the tag', async (header, one, other, columns) => {
+  const file = `time,${header},tag,value\n${A},${one},amps,10\n${B},${other},amps,50`;
+  expect((await read(file)).columns).toEqual(columns);
+});
+
+test('the same device at two sites makes two columns', async () => {
+  const rows = ['north,p1', 'north,p2', 'south,p1'].map((owner) => `${A},${owner},amps,1`);
+  const { columns } = await read(['time,site,device,tag,value', ...rows].join('\n'));
+  expect(columns).toEqual(['north.p1.amps', 'north.p2.amps', 'south.p1.amps']);
+});
+
+test('rows with neither value nor quality do not make the only code a bad one', async () => {
+  const file = table('time,tag,value,quality', (time, tag, value, at) => [
+    time,
+    tag,
+    ...(at ? ['', ''] : [value, 'A']),
+  ]);
+  expect((await read(file)).values).toEqual([[1.5, Number.NaN]]);
 });
 
 test('a wide table with a column of words stays wide', async () => {
