@@ -170,9 +170,11 @@ test("the demo's panel cuts the link, injects a fault and repairs it", async (co
   const demo = startPicket(['demo', '--stay']);
   const [address] = await until(() => /(?<=page is at )\S+\//.exec(demo.stdout));
   const { page, problems } = await openPage(`${address}#/demo`);
-  await page.getByRole('button', { name: /Inject: .* loses power/ }).click();
+  const inject = page.getByRole('button', { name: /Inject: .* loses power/ });
+  await inject.click();
+  // The story's own fault may have made the plant faulty already.
+  await inject.waitFor({ state: 'detached' });
   await page.getByText('faulty', { exact: true }).waitFor();
-  expect(await page.getByRole('button', { name: /Inject: .* loses power/ }).count()).toBe(0);
   await page.getByRole('button', { name: 'Repair' }).click();
   await page.getByText('healthy', { exact: true }).waitFor();
   // The story may have cut the link before it gave way.
