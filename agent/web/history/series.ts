@@ -21,6 +21,12 @@ export interface SeriesQuery extends TimeRange {
   readonly width: number;
 }
 
+interface Drawing {
+  readonly lines: Pixels[];
+  /** Those that had readings in the range. */
+  readonly layouts: Set<Layout>;
+}
+
 type Segment = [lastSeq: number, firstTime: number, lastTime: number, isRaw: number];
 
 function drawBlock(block: OpenBlock, firstTime: number, index: number, pixels: Pixels): void {
@@ -48,7 +54,7 @@ function drawSegments(
   reader: FrameReader,
   { picks }: Selection,
   range: TimeRange,
-  lines: Pixels[],
+  { lines, layouts }: Drawing,
   through: number,
 ): void {
   const { tables } = reader;
@@ -61,6 +67,7 @@ function drawSegments(
     const block = raw && openBlock(raw, reader.layout(layout.id));
     const summaries = !block && (summariesOf.get(seq, layout.id) as Buffer | undefined);
     const body = summaries && unsealed(summaries);
+    if (block || body) layouts.add(layout);
     for (const { index, column } of chosen) {
       if (block) drawBlock(block, first, index, lines[column]);
       else if (body) drawSummaries(body, layout, segment, index, lines[column]);
@@ -77,9 +84,17 @@ function drawSegments(
   }
 }
 
-function drawRecent(reader: FrameReader, selection: Selection, range: TimeRange, lines: Pixels[], after: number): void {
+function drawRecent(
+  reader: FrameReader,
+  selection: Selection,
+  range: TimeRange,
+  drawing: Drawing,
+  after: number,
+): void {
+  const { lines, layouts } = drawing;
   const columns = lines.map(() => ({ times: [] as number[], values: [] as number[] }));
   for (const { time, layout, values } of reader.frames(queryOf(selection, range), after)) {
+    layouts.add(layout);
     for (const { index, column } of selection.picks.get(layout) ?? []) {
       if (Number.isNaN(values[index])) continue;
       columns[column].times.push(time);
@@ -100,16 +115,22 @@ export function readSeries(reader: FrameReader, query: SeriesQuery): Series['poi
     throw new InputError(`That is ${points.length} points. Ask for ${MOST_POINTS} at most.`);
   const selection = { points, picks: new Map([...picks].filter(([{ id }]) => id >= 0)) };
   const lines = points.map(() => new Pixels(query, query.width));
+  const drawing = { lines, layouts: new Set<Layout>() };
   const compacted = reader.compactedSeq();
-  drawSegments(reader, selection, query, lines, compacted);
-  drawRecent(reader, selection, query, lines, compacted);
+  drawSegments(reader, selection, query, drawing, compacted);
+  drawRecent(reader, selection, query, drawing, compacted);
 
-  const units: (string | undefined)[] = [];
-  for (const [layout, chosen] of selection.picks)
-    for (const { index, column } of chosen) units[column] = layout.points[index].unit;
+  // Readings keep the unit that their point had at the time.
+  const units = points.map(() => new Set<string>());
+  for (const layout of drawing.layouts) {
+    for (const { index, column } of selection.picks.get(layout) ?? []) {
+      const { unit } = layout.points[index];
+      if (unit) units[column].add(unit);
+    }
+  }
   return points.map((point, column) => ({
     point,
-    unit: units[column],
+    unit: [...units[column]].join(', then ') || undefined,
     trace: lines[column].trace(),
     thinned: lines[column].isThinned,
   }));

@@ -101,3 +101,11 @@ test('periods pooled from stored summaries are those of the readings', () => {
     expect(pooled(period, period)).toEqual(pooled('readings', period));
   expect([...readHistory(site.reader, query, HOUR)].length).toBeLessThan(3000);
 });
+
+test('old readings are not labelled with a unit that their point was given later', () => {
+  const site = storedSite();
+  site.poll(0, 2 * HOUR, SECOND, () => [10, 1]);
+  site.poll(3 * HOUR, 3 * HOUR + MINUTE, SECOND, () => [36], [{ name: 'flow', unit: 'm3/h' }]);
+  const unitOf = (from, to) => seriesOf(site, from, to, 500)[0].unit;
+  expect([unitOf(0, HOUR), unitOf(3 * HOUR, DAY), unitOf(0, DAY)]).toEqual(['l/s', 'm3/h', 'l/s, then m3/h']);
+});

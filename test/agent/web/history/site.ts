@@ -22,9 +22,9 @@ export function storedSite() {
   return {
     database,
     reader: new FrameReader(database),
-    poll(from, to, every, valuesAt) {
+    poll(from, to, every, valuesAt, points = POINTS) {
       for (let time = from, count = 1; time < to; time += every, count++) {
-        readings.add(frameOf('pump', POINTS, T + time, valuesAt(time)));
+        readings.add(frameOf('pump', points, T + time, valuesAt(time)));
         if (count % 500 === 0) settle();
       }
       settle();
