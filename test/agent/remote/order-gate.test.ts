@@ -164,17 +164,18 @@ test('junk that fills the queues and spends the allowances keeps no signed order
   function flood() {
     for (const request of ['nonce', 'order'])
       for (const fields of [{}, forged, misaddressed])
-        for (let copy = 0; copy < 8; copy++) send({ id: `junk${count++}`, request, ...fields });
+        for (let copy = 0; copy < 8; copy++) send({ id: `${request}${count++}`, request, ...fields });
   }
-  // Each reply costs what thousands do.
+  // One reply spends the allowance, far beyond what refills during the test.
   const { spend } = Allowance.prototype;
   const dear = vi.spyOn(Allowance.prototype, 'spend').mockImplementation(function (amount) {
-    spend.call(this, amount > 1 ? 1e6 : amount);
+    spend.call(this, amount > 1 ? 1e9 : amount);
   });
   onTestFinished(() => dear.mockRestore());
   flood();
   await dispatcher.settled();
-  expect([...replies.values()].at(-1)).toMatchObject({ code: 'limit' });
+  const limited = [...replies.values()].filter(({ code }) => code === 'limit').map(({ id }) => id.slice(0, 5));
+  expect(new Set(limited)).toEqual(new Set(['nonce', 'order']));
 
   async function ask(_gateway, request, fields) {
     flood();
