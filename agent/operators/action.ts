@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DAY, duration, SECOND } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
+import { wordIssue } from '../config/issue-wording.ts';
 
 const name = z.string().min(1).max(200);
 const signed = z.strictObject({
@@ -19,10 +20,17 @@ const actionSchema = z.discriminatedUnion('action', [
 
 export type Action = z.output<typeof actionSchema>;
 
+function sentenceOf({ path: [key], message }: z.core.$ZodIssue): string {
+  const isOption = key !== undefined && key !== 'target' && key !== 'action';
+  const subject = isOption ? `--${String(key)}` : `The ${String(key ?? 'request')}`;
+  return `${subject} ${message.replace(/(?<![.?])$/, '.')}`;
+}
+
 export function parseAction(request: unknown): Action {
-  const { data, error } = actionSchema.safeParse(request);
-  if (!data)
-    throw new InputError(error.issues.map(({ path, message }) => `--${path.join('.')} ${message}.`).join('\n'));
+  const { data, error } = actionSchema.safeParse(request, {
+    error: (issue) => (issue.code === 'unrecognized_keys' ? `has no key "${issue.keys[0]}"` : wordIssue(issue)),
+  });
+  if (!data) throw new InputError(error.issues.map(sentenceOf).join('\n'));
   const isTimed = data.action === 'shelve' || data.action === 'maintenance';
   if (isTimed && (data.for === undefined) === !data.end)
     throw new InputError('Give either --for, such as --for 4h, or --end.');

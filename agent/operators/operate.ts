@@ -72,7 +72,7 @@ function markNormal(action: Of<'ack'>, { desk, monitors, configs }: Workplace): 
     throw new InputError(`${monitor} is a rule and learns nothing. Change its settings, or shelve it.`);
   }
   const episode = desk.stretches.episodesOf(monitor).findLast(({ alarm }) => !owner || alarm === target);
-  if (!episode) throw new InputError(`${monitor} has raised no alarm.`);
+  if (!episode) throw new InputError(`${monitor} has raised no alarm that it can learn from.`);
   const wasNormal = episode.isNormal;
   desk.stretches.noteEpisode(monitor, { ...episode, isNormal: true });
   try {

@@ -118,6 +118,10 @@ test.each([
   [{ action: 'shelve', target: 'helth', for: '1h' }, 'Did you mean "health"?'],
   [{ action: 'shelve', target: 'health' }, 'either --for'],
   [{ action: 'shelve', target: 'health', for: '4' }, '--for must be a duration'],
+  [{ action: 'ack', target: '' }, /^The target must have at least 1 character\.$/],
+  [{ action: 'ack', by: ' ' }, /^--by must have at least 1 character\.$/],
+  [{ action: 'shelf', target: 'health' }, /^The action cannot be "shelf"\. Did you mean "shelve"\?$/],
+  [{ action: 'ack', monitor: 'health' }, /^The request has no key "monitor"\.$/],
   [{ action: 'ack', target: 'high', normal: true }, 'learns nothing'],
   [{ action: 'ack', target: 'high' }, 'no standing alarm'],
 ])('%j is refused', (request, message) => expect(() => site().act(request)).toThrow(message));
