@@ -40,13 +40,18 @@ export function runawayCheck(
         if (trail.push(values[input]) > TURN_ROWS + 1) trail.shift();
         const last = trail.length - 1;
         shares[input] = Number.isNaN(values[input]) ? NaN : 0;
+        // Uncapped, the median would drift to the mean, far from that of a level that rests near one end.
+        const [low, high] = regulation.sides;
+        const mostPull = Math.min(-low.reach, high.reach);
         for (const { reach, pace, turn = Infinity } of regulation.sides) {
           const ofPace = pressure(trail, last, median, reach) / (USUAL_FACTOR * pace);
           const ofTurn = turning(trail, last, median, reach) / (USUAL_FACTOR * turn);
           const score = Math.max(ofPace, ofTurn);
           const reaches = (values[input] - median) / reach;
-          if (reaches > 0)
-            trails[input].median += reaches < FOLLOWED_REACH ? (reaches * reach) / regulation.memoryRows : 0;
+          if (reaches > 0 && reaches < FOLLOWED_REACH) {
+            const pull = Math.min(mostPull, Math.abs(values[input] - median));
+            trails[input].median += (Math.sign(reach) * pull) / regulation.memoryRows;
+          }
           // Healthy cycles reach half the limit. Squared, that stays clear of a threshold that a long history has lowered.
           shares[input] = Math.max(shares[input], score < 1 ? score ** 2 : score);
           // A turn shows in one row only, so it has to stand from the first.

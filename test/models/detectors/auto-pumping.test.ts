@@ -89,3 +89,10 @@ test('a flood in the history does not hide the cycle', () => {
   const { messages } = replay(modelOf(site.levels(4 * DAY)), outage(site, 'pump1-blocked'));
   expect(messages).toEqual([expect.stringContaining('did not turn down')]);
 });
+
+test('a variable-speed well, which rests near its stop level by day and cycles by night, stays quiet for weeks', () => {
+  const { levels } = well(randomStation(13, { drive: 'variable' }));
+  const model = modelOf(levels(14 * DAY));
+  expect(model.parameters.regulations[0]).not.toBeNull();
+  expect(replay(model, levels(21 * DAY)).messages).toEqual([]);
+});
