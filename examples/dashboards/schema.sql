@@ -7,17 +7,18 @@ CREATE TABLE events (
 );
 CREATE INDEX ON events (time);
 
--- Keyed by journal, seq and point: after a crash, a repeated value may come in a message with another id.
+-- Not keyed by message: after a crash, a repeated value may come in one with another id.
+-- The time tells apart the numbers that a gateway uses again after its card is restored from an image.
 CREATE TABLE readings (
   gateway text, journal text, seq bigint, point text, time timestamptz NOT NULL, value float8,
-  PRIMARY KEY (gateway, journal, seq, point)
+  PRIMARY KEY (gateway, journal, seq, point, time)
 );
 CREATE INDEX ON readings (gateway, point, time);
 
 CREATE TABLE summaries (
   gateway text, journal text, seq bigint, point text, time timestamptz NOT NULL,
   min float8, mean float8, max float8, count integer,
-  PRIMARY KEY (gateway, journal, seq, point)
+  PRIMARY KEY (gateway, journal, seq, point, time)
 );
 CREATE INDEX ON summaries (gateway, point, time);
 
