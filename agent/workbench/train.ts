@@ -1,5 +1,6 @@
 import { formatDuration } from '../../foundation/duration.ts';
 import { InputError } from '../../foundation/errors.ts';
+import { descriptorOf } from '../../foundation/files.ts';
 import { DEFAULT_KIND, kindNamed } from '../../models/detectors/kinds.ts';
 import { encodeModel } from '../../models/model-file.ts';
 import { type TrainingRun, train } from '../../models/pipeline/train.ts';
@@ -57,7 +58,9 @@ export async function trainOnFiles(paths: readonly string[], options: TrainOptio
   const source = `${counted(rows, 'row')} at one every ${formatDuration(model.interval)}`;
   const wrote = `Wrote ${options.out}: ${model.kind} on ${model.inputs.join(', ')}${gate}, from ${source}.`;
   const lines = [wrote, ...choiceLines(model), ...promiseLines(model), '', ...monitorLines(model, options.out)];
-  await printLines(lines.map(printable));
+  // Words after a model's bytes would damage it.
+  if (descriptorOf(options.out) === 1) console.error(lines.map(printable).join('\n'));
+  else await printLines(lines.map(printable));
 }
 
 function falseAlarmsOf(typed: string, settings: Record<string, unknown>): number {

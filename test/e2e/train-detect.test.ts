@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
 import { seededRandom } from '../../foundation/random.ts';
-import { picket, scratchFolder } from '../rigs/picket.ts';
+import { picket, scratchFolder, startProgram } from '../rigs/picket.ts';
 
 const START = Date.UTC(2024, 2, 1);
 const timeOf = (row: number) => new Date(START + row * 900_000).toISOString();
@@ -208,4 +208,18 @@ test('an output is refused at once if it is the power curve, or lies under a fil
   expect(overCurve).toMatchObject({ code: 2, stderr: expect.stringContaining('would overwrite') });
   const underFile = await run('train normal.csv --out curve.csv/well.model');
   expect(underFile).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be written') });
+});
+
+test('an output that the shell has opened is added to, not replaced', async () => {
+  const list = 'Name,Register,Type\nlevel,40001,uint16\n';
+  const { cwd, read } = desk({ 'normal.csv': csv('level', 2000), 'list.csv': list, log: 'earlier\n' });
+  const script = `set -e
+    "$0" train normal.csv --kind sensor-check --out /dev/stdout > well.model
+    "$0" detect normal.csv --model well.model --scores /dev/stdout >> log
+    "$0" detect normal.csv --model well.model --scores /dev/fd/3 --report /dev/stderr 3>> log 2>> log
+    "$0" profile import list.csv --base 40001 --out /dev/stdout --force >> log`;
+  expect(await startProgram('sh', ['-c', script, inject('executable') as string], { cwd }).exited).toMatchObject({
+    code: 0,
+  });
+  expect(read('log')).toMatch(/^earlier\ntime,score,alarm\n.* in 2000 rows.*\ntime,score,alarm\n.*<html.*points:/s);
 });

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { descriptorOf } from '../../../foundation/files.ts';
 import type { SendOptions } from '../../fleet/rollout/send.ts';
 import type { PackOptions } from '../../updates/pack.ts';
 import { printLines } from '../output.ts';
@@ -32,9 +33,12 @@ export function addRelease(program: Command): void {
     .option('--gateway <id>', 'only for this gateway; may be repeated', another)
     .option('--trust <file>', 'a public key to trust from now on; may be repeated', another)
     .option('--revoke <file>', 'a public key to trust no longer; may be repeated', another)
-    .action(async (options: PackOptions) =>
-      printLines([await (await import('../../updates/pack.ts')).packRelease(options)]),
-    );
+    .action(async (options: PackOptions) => {
+      const summary = await (await import('../../updates/pack.ts')).packRelease(options);
+      // Words after a release's bytes would damage it.
+      if (descriptorOf(options.out) === 1) console.error(summary);
+      else await printLines([summary]);
+    });
   withBrokerOptions(release.command('send'))
     .description('send a release to a gateway through its broker')
     .argument('<file>', 'a file from "release pack"')

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Document, Scalar, YAMLMap } from 'yaml';
 import { InputError } from '../../../foundation/errors.ts';
-import { systemReason } from '../../../foundation/files.ts';
+import { descriptorOf, systemReason } from '../../../foundation/files.ts';
 import { counted } from '../../cli/output.ts';
 import { FileProblem } from '../../datafiles/sheet.ts';
 import type { ImportOptions } from './options.ts';
@@ -86,9 +86,9 @@ export function importProfile(file: string, options: ImportOptions): void {
   const { out, force } = options;
   const { yaml, pointCount, remarks } = convertRegisterList(file, options);
   for (const remark of remarks) console.error(remark);
-  if (out === undefined) return void process.stdout.write(yaml);
+  if (out === undefined || descriptorOf(out) === 1) return void process.stdout.write(yaml);
   try {
-    writeFileSync(out, yaml, { flag: force ? 'w' : 'wx' });
+    writeFileSync(descriptorOf(out) ?? out, yaml, { flag: force ? 'w' : 'wx' });
   } catch (error) {
     const advice = (error as NodeJS.ErrnoException).code === 'EEXIST' ? ' Add --force to replace it.' : '';
     throw new InputError(`Cannot write ${out}: ${systemReason(error)}.${advice}`);
