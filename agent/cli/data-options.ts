@@ -29,7 +29,7 @@ export function addDataOptions(command: Command): Command {
     .option('--missing <numbers>', 'numbers that mean "no reading", or "none" (default: -9999 and the like)')
     .addOption(new Option('--encoding <name>', 'of a text file (default: utf-8)').choices(ENCODINGS))
     .option('--sheet <name>', "the workbook's sheet (default: the one with most rows of numbers)")
-    .option('--tag <column>', 'with one reading a row: the column that names the signal')
+    .option('--tag <column>', 'with one reading a row: the column that names the signal, or "none"')
     .option('--value <column>', 'with one reading a row: the column of values')
     .option('--good <codes>', 'the codes in a quality column that mark a good value', (list) => list.split(','));
 }

@@ -43,9 +43,9 @@ async function openTable(sheet: Sheet, layout: Layout, options: ReadOptions): Pr
   };
   const long = findLongLayout(layout, options);
   if (!long) return wide;
-  const gather = (): Promise<GatheredTags> => gatherTags(sheet, layout, long, options);
+  const gather = (): Promise<GatheredTags | undefined> => gatherTags(sheet, layout, long, options);
   const first = await gather();
-  if (first.names.length === 1 && !long.isCertain) return wide;
+  if (!first || (first.names.length === 1 && !long.isCertain)) return wide;
   if (options.interval !== undefined) {
     throw new FileProblem(
       'each row holds one reading of a tag, so rows cannot be spaced evenly. Leave out --interval.',
@@ -55,7 +55,7 @@ async function openTable(sheet: Sheet, layout: Layout, options: ReadOptions): Pr
   return {
     columns: first.names,
     isPicketExport: sheet.isPicketExport ?? false,
-    read: async (selection = {}) => (unread.pop() ?? (await gather())).take(selection),
+    read: async (selection = {}) => (unread.pop() ?? (await gather()))?.take(selection) ?? wide.read(selection),
   };
 }
 

@@ -12,6 +12,9 @@ export interface DateRun {
 }
 
 const ORDER_NAMES = { dmy: 'day/month/year', mdy: 'month/day/year', ymd: 'year/month/day' };
+const LEAP = 300 * DAY;
+/** A year has two digits, and a record of 1 January or 31 December alone does go from year to year. */
+const YEAR_LAST = /^\D*(?:\d\D|01.01|31.12)/;
 
 /** The UTC midnight of each run, in the one order of day and month that the whole column allows. */
 export function settleDates(
@@ -40,8 +43,16 @@ export function settleDates(
   const crossings = readings.map(({ days }) => countMidnightCrossings(runs, days, clocks));
   const most = Math.max(...crossings);
   readings = readings.filter((_, index) => 2 * crossings[index] >= most);
-  // Hardly anyone writes a short year first, other than with dashes.
-  if (readings.length > 1 && !/^\d+-/.test(doubtful.text)) readings = readings.filter(({ order }) => order !== 'ymd');
+  if (readings.length > 1 && readings.at(-1)?.order === 'ymd') {
+    // A day taken for the year makes the record leap from year to year.
+    const leaps = readings.map(({ days }) => days.filter((day, at) => Math.abs(day - days[at - 1]) > LEAP).length);
+    const yearFirst = leaps.pop() as number;
+    const yearLast = Math.min(...leaps);
+    if (yearLast < yearFirst || runs.every(({ text }) => YEAR_LAST.test(text))) readings.pop();
+    else if (yearLast > 2 * yearFirst) readings = readings.slice(-1);
+    // Hardly anyone writes a short year first with dots.
+    else if (/^\d+\./.test(doubtful.text)) readings.pop();
+  }
 
   const [{ order, days }] = readings;
   const disputed = runs.find((_, index) => readings.some((rival) => rival.days[index] !== days[index]));

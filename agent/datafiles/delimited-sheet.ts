@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import Papa from 'papaparse';
+import { contentOf } from './layout.ts';
 import { HEAD_ROWS, MOST_COLUMNS, MOST_ROW_CHARACTERS } from './limits.ts';
 import { spellNumber } from './number-spelling.ts';
 import { FileProblem, isBlank, type Row, type Sheet, tidy } from './sheet.ts';
@@ -56,15 +57,33 @@ function visitRows(
   separator: string,
   firstLine: number,
   visit: Parameters<Sheet['scan']>[0],
+  isStrict = false,
 ): number {
   let line = firstLine;
   for (const row of rows) {
     const cells = separator === ' ' ? row.filter((cell) => cell !== '') : row;
+    let lines = 1;
+    for (const cell of cells) {
+      if (!cell.includes('\n')) continue;
+      if (isStrict && holdsRows(cells, cell, separator)) throw strayQuote(line);
+      lines += cell.split('\n').length - 1;
+    }
     if (!isBlank(cells)) visit(cells, line);
-    line += 1;
-    for (const cell of cells) if (cell.includes('\n')) line += cell.split('\n').length - 1;
+    line += lines;
   }
   return line;
+}
+
+/** Whether a cell of several lines, without its quotes, would make more rows like the one that it starts in. */
+function holdsRows(cells: readonly string[], cell: string, separator: string): boolean {
+  if (!cell.includes(separator)) return false;
+  const text = cells.map((other) => (other === cell ? cell : other.replaceAll(separator, ''))).join(separator);
+  const rows = text.split('\n').map((line) => line.split(separator === ' ' ? / +/ : separator));
+  const [first, ...others] = rows.filter((row) => row.length >= cells.length).map((row) => row.map(contentOf));
+  return others.some((other) => {
+    const compared = [...first.keys()].filter((at) => !['text', 'empty'].includes(first[at]) && other[at] !== 'empty');
+    return compared.length > 0 && compared.every((at) => other[at] === first[at]);
+  });
 }
 
 function scan(blocks: AsyncIterable<string>, separator: string, visit: Parameters<Sheet['scan']>[0]): Promise<void> {
@@ -80,8 +99,8 @@ function scan(blocks: AsyncIterable<string>, separator: string, visit: Parameter
         const swallowing = errors.find(
           ({ code, row = 0 }) => code === 'MissingQuotes' || data[row]?.some((cell) => cell.includes('\n')),
         );
-        line = visitRows(swallowing ? data.slice(0, swallowing.row) : data, separator, line, visit);
-        if (swallowing) throw new FileProblem('a quote (") opens here and is not closed. Close or remove it.', line);
+        line = visitRows(swallowing ? data.slice(0, swallowing.row) : data, separator, line, visit, true);
+        if (swallowing) throw strayQuote(line);
         blocksWithoutRow = data.length > 0 ? 0 : blocksWithoutRow + 1;
         if (blocksWithoutRow * BLOCK_BYTES > MOST_ROW_CHARACTERS) throw rowTooLong(line);
       },
@@ -89,6 +108,10 @@ function scan(blocks: AsyncIterable<string>, separator: string, visit: Parameter
       error: reject,
     });
   }).finally(() => text.destroy());
+}
+
+function strayQuote(line: number): FileProblem {
+  return new FileProblem('a quote (") opens here and is not closed in its row. Close or remove it.', line);
 }
 
 function rowTooLong(line: number): FileProblem {

@@ -1,3 +1,4 @@
+import { HOUR } from '../../foundation/duration.ts';
 import { findColumn, nameColumns } from './column-names.ts';
 import { spellNumber } from './number-spelling.ts';
 import type { DecimalMark } from './options.ts';
@@ -12,8 +13,8 @@ export interface Layout {
   readonly header?: Row;
   readonly names: readonly string[];
   readonly contents: readonly Content[];
-  /** The column of dates or numeric times, and the column with the time of day if that is separate. */
-  readonly time?: { readonly at: number; readonly clockAt?: number };
+  /** The column of dates or numeric times, and those with the time of day and with AM or PM if they are separate. */
+  readonly time?: { readonly at: number; readonly clockAt?: number; readonly halfAt?: number };
   /** The decimal marks that the first rows prove. */
   readonly marks: ReadonlySet<DecimalMark>;
   /** The first rows of readings. */
@@ -24,6 +25,8 @@ export const TIME_NAME =
   /^[#_ ]*(?:t|ts|t_stamp|dt|zeit|datum|fecha|seconds|(?:date|time|unix|epoch|elapsed|utc)(?:[-_ /&]*(?:time|stamp|epoch|unix|utc|local))*)(?:[-_ ]+(?:[mun]?s|secs?|seconds|min|minutes|h|hours|days)| ?[([].*)?$/i;
 const UNIT =
   /^(?:[([].*[)\]]|.*[°%].*|\w{1,6}\/\w{1,6}|[cmk]?m|ft|k?pa|m?bar|psi|m?[av]|[km]?w|hz|rpm|deg ?[cf]?|s|-|units?|utc|ts|rn|smp|avg|\d+[sdn])$/i;
+/** The dates that Access, spreadsheets and databases put before a time of day. */
+const DAY_ZERO = /\b(?:1899|190[04]|12\/30\/99|1\/0\/00)\b.*:/;
 const SAMPLE_ROWS = 60;
 const SETTLED_RUN = 3;
 
@@ -44,12 +47,15 @@ export function findLayout(head: readonly Row[], timeName: string | undefined): 
 
   const width = header?.cells.length ?? tailWidth;
   const names = nameColumns(header?.cells ?? [], width);
-  const allContents = names.map((_, at) => contents[at] ?? 'empty');
-  const time = findTime(names, allContents, sample, timeName);
+  const isClock = names.map((_, at) => contents[at] === 'date' && isMostly(sample, at, DAY_ZERO));
+  const hasDays = names.some((name, at) => !isClock[at] && (contents[at] === 'date' || /^date$/i.test(name)));
+  const allContents = names.map((_, at) => (hasDays && isClock[at] ? 'clock' : (contents[at] ?? 'empty')));
+  const found = findTime(names, allContents, sample, timeName);
+  const time = found && { ...found, halfAt: findHalfDay(names, sample, found.clockAt ?? found.at) };
   return { header, names, contents: allContents, time, marks: provenMarks(sample.slice(0, SAMPLE_ROWS)), sample };
 }
 
-function contentOf(cell: string | undefined): Content {
+export function contentOf(cell: string | undefined): Content {
   const text = tidy(cell);
   const { kind } = spellNumber(text);
   if (kind === 'missing') return 'empty';
@@ -138,10 +144,27 @@ function findTime(
 /** Whether the dates tell the rows apart, and the other column times something else, such as yesterday's maximum. */
 function isDaily(sample: readonly Row[], dateAt: number, otherAt: number): boolean {
   const distinct = (at: number): number => new Set(sample.map(({ cells }) => cells[at])).size;
-  const dayIn = (cell: string): string => String(spellTime(tidy(cell))?.date?.parts.toSorted());
+  const dayIn = (cell: string): string => {
+    const parts = spellTime(tidy(cell))?.date?.parts;
+    return String(parts?.map((part) => part % 100).toSorted());
+  };
   return (
     distinct(dateAt) >= distinct(otherAt) && sample.some(({ cells }) => dayIn(cells[dateAt]) !== dayIn(cells[otherAt]))
   );
+}
+
+export function isMostly(sample: readonly Row[], at: number, spelling: RegExp): boolean {
+  return 2 * sample.filter(({ cells }) => spelling.test(tidy(cells[at]))).length > sample.length;
+}
+
+/** The column of AM and PM that goes with the times of day in `clockAt`. Beside a 24-hour clock, they name a shift. */
+function findHalfDay(names: readonly string[], sample: readonly Row[], clockAt: number): number | undefined {
+  const latest = Math.max(...sample.map(({ cells }) => spellTime(tidy(cells[clockAt]))?.clock ?? 0));
+  const isHalfDay = (at: number): boolean =>
+    /^am.?pm/i.test(names[at])
+      ? isMostly(sample, at, /^[ap]/i)
+      : latest < 13 * HOUR && !/shift/i.test(names[at]) && isMostly(sample, at, /^[ap]\W*m\.?$/i);
+  return latest > 0 ? [clockAt + 1, ...names.keys()].find(isHalfDay) : undefined;
 }
 
 function provenMarks(rows: readonly Row[]): Set<DecimalMark> {

@@ -1,5 +1,5 @@
 import { findColumn } from './column-names.ts';
-import type { Layout } from './layout.ts';
+import { isMostly, type Layout } from './layout.ts';
 import type { ReadOptions } from './options.ts';
 import { FileProblem, tidy } from './sheet.ts';
 import { valueColumns } from './wide-table.ts';
@@ -11,10 +11,14 @@ export interface LongLayout {
   readonly valuesAt: readonly number[];
   /** The site and the device, where tags are only unique within one. */
   readonly ownersAt: readonly number[];
+  /** Which of `ownersAt` goes before the tags whenever it varies. The others do where tags would clash. */
+  readonly mainOwner: number;
   readonly qualityAt?: number;
   readonly unitAt?: number;
   /** False if the values' header names a quantity, so that with a single tag this is an ordinary wide table. */
   readonly isCertain: boolean;
+  /** Whether the tags' header names a machine, so that they may be its states. */
+  readonly mayBeStates: boolean;
 }
 
 // Each list is in order of preference, and is matched against names without case, spaces or punctuation.
@@ -32,8 +36,11 @@ const QUALITY = [
   /^(?:status(?:code)?|validity|qual|qc|q|flag)$/,
 ];
 const UNIT = /^(?:(?:eng(?:ineering)?)?units?|uom|eu|einheit)$/;
+/** What a machine is doing, and never what it is called. */
+const STATE = /^(?:idle|pumping|running|run|stopped|stop|on|off|fault|tripped|auto|manual|none)$/i;
 
 export function findLongLayout(layout: Layout, options: ReadOptions): LongLayout | undefined {
+  if (options.tag === 'none') return undefined;
   const { names, contents, time, sample } = layout;
   const columns = valueColumns(layout).map((name) => names.indexOf(name));
   const keys = names.map((name) => name.toLowerCase().replace(/[^a-z\d]/g, ''));
@@ -64,10 +71,35 @@ export function findLongLayout(layout: Layout, options: ReadOptions): LongLayout
   if (!time || !isOneValue) return undefined;
   // Machines may be numbered, but 0 and 1 under "pump" are its state.
   const isNumbering = (at: number): boolean => sample.every(({ cells }) => /^0*[1-9]\d*$/.test(tidy(cells[at])));
+  const isNaming = (at: number): boolean => labels.includes(at) && !isMostly(sample, at, STATE);
   const ownersAt = filled.filter(
-    (at) => OWNER.test(keys[at]) && at !== tagAt && !valuesAt.includes(at) && (labels.includes(at) || isNumbering(at)),
+    (at) => OWNER.test(keys[at]) && at !== tagAt && !valuesAt.includes(at) && (isNaming(at) || isNumbering(at)),
   );
-  return { tagAt, valuesAt, ownersAt, qualityAt, unitAt, isCertain };
+  const mainOwner = ownersAt.findIndex(isNaming);
+  const mayBeStates = !isCertain && /^(?:device|asset|machine|equipment|turbine|pump)$/.test(keys[tagAt]);
+  return { tagAt, valuesAt, ownersAt, mainOwner, qualityAt, unitAt, isCertain, mayBeStates };
+}
+
+/**
+ * Whether the tags are one machine's states: they follow each other in time, where those of several machines overlap
+ * or take turns. `series` numbers each row's tag.
+ */
+export function areStates(long: LongLayout, tags: string[], times: Float64Array, series?: Float64Array): boolean {
+  if (!long.mayBeStates || !series) return false;
+  const direction = times[times.length - 1] - times[0];
+  let changes = 0;
+  let overlaps = 0;
+  for (let row = 1; row < times.length; row++) {
+    if (series[row] === series[row - 1]) continue;
+    changes += 1;
+    if ((times[row] - times[row - 1]) * direction <= 0) overlaps += 1;
+  }
+  if (3 * overlaps >= changes) return false;
+  const areNumbered = tags.every((tag) => /\d/.test(tag));
+  return (
+    tags.some((tag) => STATE.test(tag)) ||
+    (long.tagAt > long.valuesAt[0] && !areNumbered && 3 * changes <= times.length)
+  );
 }
 
 /** Whether rows share their times, and this column tells them apart with a few values that recur. */
@@ -75,7 +107,7 @@ function sharesTimes({ sample, time }: Layout, at: number): boolean {
   if (!time) return false;
   const distinct = (...columns: number[]): number =>
     new Set(sample.map(({ cells }) => columns.map((column) => cells[column]).join('\n'))).size;
-  const timeAt = [time.at, time.clockAt ?? time.at];
+  const timeAt = [time.at, time.clockAt ?? time.at, time.halfAt ?? time.at];
   const most = 0.75 * sample.length;
   return distinct(...timeAt) < most && distinct(at) < most && distinct(...timeAt, at) > 0.9 * sample.length;
 }

@@ -1,7 +1,7 @@
 import { findColumn, nameColumns } from './column-names.ts';
 import type { Layout } from './layout.ts';
 import { MOST_COLUMNS, MOST_ROWS, MOST_VALUES } from './limits.ts';
-import type { LongLayout } from './long-layout.ts';
+import { areStates, type LongLayout } from './long-layout.ts';
 import { NumberColumn } from './number-column.ts';
 import { NumberList } from './number-list.ts';
 import type { ReadOptions, Selection } from './options.ts';
@@ -29,17 +29,17 @@ export interface GatheredTags {
   take(selection: Selection): Reading;
 }
 
-/** Reads a table that has one row for each reading. Its tags are only known at its end. */
+/** Reads a table that has one row for each reading. Only its end shows its tags, or that it is wide after all. */
 export async function gatherTags(
   sheet: Sheet,
   layout: Layout,
   long: LongLayout,
   options: ReadOptions,
-): Promise<GatheredTags> {
+): Promise<GatheredTags | undefined> {
   const { tagAt, valuesAt, ownersAt, qualityAt, unitAt } = long;
   const source = `${quoted(layout.names[tagAt])}, with its values from ${quoted(layout.names[valuesAt[0]])}`;
-  const notes = sheet.isPicketExport ? [] : [`There is a column for each ${source}.`];
-  const usedAt = [tagAt, ...valuesAt, ...ownersAt, qualityAt, unitAt, layout.time?.at, layout.time?.clockAt];
+  const notes = sheet.isPicketExport ? [] : [`There is a column for each ${source}; --tag none changes that.`];
+  const usedAt = [tagAt, ...valuesAt, ...ownersAt, qualityAt, unitAt, ...Object.values(layout.time ?? {})];
   const others = layout.names.filter((_, at) => !usedAt.includes(at)).map(quoted);
   if (others.length > 0) notes.push(`Other columns are left out: ${others.slice(0, 12).join(', ')}.`);
   const byKey = new Map<string, Tag>();
@@ -47,14 +47,15 @@ export async function gatherTags(
   const cellAt = (cells: readonly string[], at: number | undefined): string =>
     at === undefined ? '' : tidy(cells[at]);
 
-  const { times, isDated } = await scanReadings(sheet, layout, options, notes, (row, cells, line) => {
+  let untaggedLine = 0;
+  const { times, isDated, series } = await scanReadings(sheet, layout, options, notes, (row, cells, line) => {
     if (row >= MOST_ROWS) throw new FileProblem(`${MOST_ROWS} rows is the limit. Split the file.`, line);
     const name = tidy(cells[tagAt]);
     const value = cellAt(
       cells,
       valuesAt.find((at) => !/^(?:null)?$/i.test(tidy(cells[at]))),
     );
-    if (name === '' && /\d/.test(value)) throw new FileProblem('this row has a value but no tag. Add the tag.', line);
+    if (name === '' && /\d/.test(value)) untaggedLine ||= line;
     let key = name;
     for (const at of ownersAt) key += `\n${tidy(cells[at])}`;
     let tag = byKey.get(key);
@@ -66,15 +67,18 @@ export async function gatherTags(
       byKey.set(key, tag);
     }
     checkUnit(tag, cellAt(cells, unitAt), line);
-    if (value !== '') quality?.add(row, cellAt(cells, qualityAt));
+    if (value !== '') quality?.add(row, cellAt(cells, qualityAt), tag.index);
     tag.column.add(tag.length, value, line);
     tag.rows.set(tag.length++, row);
     return tag.index;
   });
 
-  const isBad = quality?.finish(times.length, options.good, notes);
   const tags = [...byKey.values()].filter(({ name }) => name !== '');
-  const names = nameColumns(ownedNames(tags), tags.length);
+  const words = tags.map(({ name }) => name);
+  if (areStates(long, words, times, series)) return undefined;
+  if (untaggedLine) throw new FileProblem('this row has a value but no tag. Add the tag.', untaggedLine);
+  const isBad = quality?.finish(times.length, options.good, notes);
+  const names = nameColumns(ownedNames(tags, long.mainOwner), tags.length);
   const fileMarks = new Set(tags.flatMap(({ column }) => [...column.marks]));
   const missing = options.missing ?? (sheet.isPicketExport ? [] : USUAL_SENTINELS);
   const decimal = sheet.isPicketExport ? 'point' : options.decimal;
@@ -114,13 +118,14 @@ export async function gatherTags(
 
 const dotted = (parts: readonly string[]): string => parts.filter((part) => part !== '').join('.');
 
-/** Each tag's name, after the first of its owners that varies, and as many more as it takes to tell the tags apart. */
-function ownedNames(tags: readonly Tag[]): string[] {
+/** Each tag's name, after its main owner if that varies, or after as many owners as it takes to tell the tags apart. */
+function ownedNames(tags: readonly Tag[], mainOwner: number): string[] {
   const varying = [...(tags[0]?.owners.keys() ?? [])].filter((at) =>
     tags.some(({ owners }) => owners[at] !== tags[0].owners[at]),
   );
-  for (let count = 1; ; count++) {
-    const names = tags.map(({ owners, name }) => dotted([...varying.slice(0, count).map((at) => owners[at]), name]));
+  for (let count = 0; ; count++) {
+    const shown = count === 0 ? varying.filter((at) => at === mainOwner) : varying.slice(0, count);
+    const names = tags.map(({ owners, name }) => dotted([...shown.map((at) => owners[at]), name]));
     if (count >= varying.length || new Set(names).size === names.length) return names;
   }
 }

@@ -22,7 +22,7 @@ export interface ReadOptions {
   readonly encoding?: (typeof ENCODINGS)[number];
   /** The name of a workbook's sheet. */
   readonly sheet?: string;
-  /** In a long table: the columns of tags and of values. */
+  /** In a long table: the columns of tags and of values. The tag `none` says that the table is wide. */
   readonly tag?: string;
   readonly value?: string;
   /** The codes in a quality column that mark a good value. */

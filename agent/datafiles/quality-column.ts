@@ -5,6 +5,7 @@ import { FileProblem, quoted, tidy } from './sheet.ts';
 /** 192 to 219 are OPC's codes for good. */
 const GOOD = /^(?:good.*|ok|valid|normal|gut|(?:19[2-9]|2[01]\d)(?:\.0+)?|0xc0)$/;
 const BAD = /bad|uncertain|question|suspect|invalid|error|fail|fault|stale|time ?out|not good/;
+const [EMPTY, FILLED] = [1, 2];
 
 export function isGoodCode(cell: string | undefined): boolean {
   return GOOD.test(foldName(tidy(cell)));
@@ -22,17 +23,20 @@ export class QualityColumn {
   readonly #rows = new NumberList();
   /** How many more cells are empty than filled. */
   #emptyLead = 0;
+  /** For each tag, the kinds of cell that it has. */
+  readonly #kinds: number[] = [];
 
   constructor(name: string) {
     this.#name = name;
   }
 
-  add(row: number, cell: string | undefined): void {
+  add(row: number, cell: string | undefined, tag = 0): void {
     const code = tidy(cell);
     const index = this.#codes.get(code) ?? this.#codes.size;
     this.#codes.set(code, index);
     this.#rows.set(row, index);
     this.#emptyLead += code === '' ? 1 : -1;
+    this.#kinds[tag] |= code === '' ? EMPTY : FILLED;
   }
 
   /** 1 for each row that is not good. `given` is the user's list of good codes. */
@@ -50,8 +54,8 @@ export class QualityColumn {
 
   #goodCodes(codes: readonly string[]): string[] {
     const known = codes.filter(isGoodCode);
-    // A column that is mostly empty marks only the exceptions.
-    if (known.length > 0 || this.#emptyLead > 0) return known;
+    // A column that is mostly empty marks only the exceptions, unless it is that only some tags are graded.
+    if (known.length > 0 || (this.#emptyLead > 0 && this.#kinds.includes(EMPTY | FILLED))) return known;
     // 0 is good to some historians and bad to others.
     const unknown = [...new Set(codes)].filter((code) => code !== '' && !BAD.test(code));
     if (unknown.length <= 1) return unknown;

@@ -25,7 +25,7 @@ export async function scanReadings(
   options: ReadOptions,
   notes: string[],
   visit: (row: number, cells: readonly string[], line: number) => number,
-): Promise<RowTimes> {
+): Promise<RowTimes & { readonly series?: Float64Array }> {
   const times = openTimes(layout, options);
   const width = layout.names.length;
   const headerLine = layout.header?.line ?? 0;
@@ -36,10 +36,13 @@ export async function scanReadings(
   const isEvenlySpaced = options.interval !== undefined || !layout.time;
   let series: NumberList | undefined;
   let rows = 0;
+  // Harmless above a closing table of totals.
+  let otherHeaderLine = 0;
   await sheet.scan((cells, line) => {
     if (line <= headerLine) return;
     const isTimed = (!isEvenlySpaced || !isRemark(cells, layout)) && times.add(rows, cells, line);
     if (isTimed) {
+      if (otherHeaderLine) throw otherHeader(otherHeaderLine);
       if (cells.length > width && !isBlank(cells.slice(width))) throw tooManyCells(cells.length, width, line);
       if (cells.length < width && cells.length > 1 && areRowsFull) throw tooFewCells(cells.length, width, line);
       const tag = visit(rows, cells, line);
@@ -50,10 +53,12 @@ export async function scanReadings(
       rows += 1;
       return;
     }
-    checkRepeatedHeader(cells, layout, line);
+    if (isOtherHeader(cells, layout, line)) otherHeaderLine ||= line;
     const timeCell = tidy(cells[layout.time?.at ?? 0]);
     const describesColumns = rows === 0 && !/\d/.test(timeCell);
-    if (!describesColumns && !isRemark(cells, layout)) throw unreadableTime(cells, layout, line);
+    if (!describesColumns && !isRemark(cells, layout)) {
+      throw otherHeaderLine ? otherHeader(otherHeaderLine) : unreadableTime(cells, layout, line);
+    }
     passedOver.count += 1;
     passedOver.firstLine ||= line;
   });
@@ -63,11 +68,8 @@ export async function scanReadings(
       `${passedOver.count} row(s) of units, notes or totals are left out, the first on line ${passedOver.firstLine}.`,
     );
   }
-  return times.finish(
-    rows,
-    notes,
-    series?.take(rows).map((tag) => tag || 0),
-  );
+  const tags = series?.take(rows).map((tag) => tag || 0);
+  return { ...times.finish(rows, notes, tags), series: tags };
 }
 
 function openTimes({ time, names, contents, sample, marks }: Layout, options: ReadOptions): TimeColumn {
@@ -91,7 +93,7 @@ function openTimes({ time, names, contents, sample, marks }: Layout, options: Re
     return numericTimes(names[time.at], time.at, { timezone, decimal });
   }
   const zoneAt = names.indexOf('tz_cd');
-  return writtenTimes(time.at, time.clockAt, zoneAt < 0 ? undefined : zoneAt, { ...options, timezone });
+  return writtenTimes(time, zoneAt < 0 ? undefined : zoneAt, { ...options, timezone });
 }
 
 /** A comment, a total, or a row with words and no number. */
@@ -111,16 +113,18 @@ function isRemark(cells: readonly string[], { contents }: Layout): boolean {
 }
 
 /** Files joined end to end repeat their header, which is harmless while the columns stay the same. */
-function checkRepeatedHeader(cells: readonly string[], { header, sample, time }: Layout, line: number): void {
-  if (!header || line < sample[0].line) return;
+function isOtherHeader(cells: readonly string[], { header, sample, time }: Layout, line: number): boolean {
+  if (!header || line < sample[0].line) return false;
   const written = cells.map((cell) => foldName(tidy(cell)));
   const expected = header.cells.map((cell) => foldName(tidy(cell)));
   const firstName = expected[time?.at ?? 0];
   const changed = written.filter((name, at) => name !== (expected[at] ?? ''));
   const moved = changed.filter((name) => name !== '' && expected.includes(name));
-  if (moved.length > 1 || (firstName !== '' && written.includes(firstName) && changed.length > 0)) {
-    throw new FileProblem('a second header, with other columns, starts here. Split the file at this line.', line);
-  }
+  return moved.length > 1 || (firstName !== '' && written.includes(firstName) && changed.length > 0);
+}
+
+function otherHeader(line: number): FileProblem {
+  return new FileProblem('a second header, with other columns, starts here. Split the file at this line.', line);
 }
 
 function unreadableTime(cells: readonly string[], { time }: Layout, line: number): FileProblem {

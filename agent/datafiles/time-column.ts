@@ -1,5 +1,6 @@
 import { DAY, formatDuration, HOUR, type Milliseconds } from '../../foundation/duration.ts';
 import { type DateRun, settleDates } from './date-order.ts';
+import type { Layout } from './layout.ts';
 import { NumberList } from './number-list.ts';
 import type { ReadOptions } from './options.ts';
 import { FileProblem, quoted, tidy } from './sheet.ts';
@@ -34,10 +35,9 @@ export function evenTimes(interval: Milliseconds): TimeColumn {
   };
 }
 
-/** Dates in column `dateAt`, with the time of day there or in column `clockAt`, and perhaps the zone in `zoneAt`. */
+/** Dates and times of day, perhaps with the zone in column `zoneAt`. */
 export function writtenTimes(
-  dateAt: number,
-  clockAt: number | undefined,
+  { at: dateAt, clockAt, halfAt }: NonNullable<Layout['time']>,
   zoneAt: number | undefined,
   options: ReadOptions,
 ): TimeColumn {
@@ -50,8 +50,13 @@ export function writtenTimes(
       const spelling = spellTime(text);
       const timeOfDay = clockAt === undefined ? spelling : spellTime(tidy(cells[clockAt]));
       if (!spelling?.date || !timeOfDay) return false;
-      if (spelling.date !== runs.at(-1)?.date) runs.push({ date: spelling.date, firstRow: row, text, line });
-      clockList.set(row, timeOfDay.clock ?? 0);
+      const { date } = spelling;
+      const last = runs.at(-1)?.date;
+      if (date !== last && date.parts.some((part, at) => part !== last?.parts[at])) {
+        runs.push({ date, firstRow: row, text, line });
+      }
+      const { clock = 0 } = timeOfDay;
+      clockList.set(row, halfAt === undefined ? clock : inHalfDay(clock, tidy(cells[halfAt]), line));
       const offset = timeOfDay.offset ?? (zoneAt === undefined ? undefined : spellZone(tidy(cells[zoneAt])));
       if (offset !== undefined) offsetList.set(row, offset);
       return true;
@@ -66,6 +71,14 @@ export function writtenTimes(
       return toInstants(times, offsetList.take(rows), options.timezone, notes, series);
     },
   };
+}
+
+/** A time of day, given the AM or PM beside it. */
+function inHalfDay(clock: Milliseconds, half: string, line: number): Milliseconds {
+  if (clock >= 13 * HOUR) return clock;
+  if (clock >= HOUR && !/^[ap]/i.test(half))
+    throw new FileProblem('this row has a time but no AM or PM. Add it.', line);
+  return (clock % (12 * HOUR)) + (/^p/i.test(half) ? 12 * HOUR : 0);
 }
 
 /** Turns clock readings into instants, in place. A row's own offset, where it is not NaN, overrides the zone. */

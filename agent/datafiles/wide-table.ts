@@ -82,7 +82,8 @@ export async function readWideTable(
   const kept = [...inputs, ...flags];
   if (!selection.columns) {
     const used = new Set(kept.map((column) => column.name));
-    const unused = names.filter((name, at) => !used.has(name) && at !== layout.time?.at && at !== layout.time?.clockAt);
+    const timesAt = Object.values(layout.time ?? {});
+    const unused = names.filter((name, at) => !used.has(name) && !timesAt.includes(at));
     const listed = unused.slice(0, 12).map(quoted).join(', ') + (unused.length > 12 ? ', ...' : '');
     if (!inputs.some((column) => column.isNumeric))
       throw new FileProblem(`no column holds plain numbers${listed && ` (looked at ${listed})`}.`);

@@ -34,6 +34,8 @@ describe('a file reads like the clean one', () => {
       'group names and units': `,Well,Well\ntime,level,flow\nUTC,m,l/s\n${BODY}`,
       'a logger preamble': `TOA5,site,CR1000\nTIMESTAMP,RECORD,level,flow\nTS,RN,m,\n,,Smp,Avg\n${BODY.replaceAll(/:\d\d/g, '$&,7')}`,
       'a note and a total': `time,level,flow\n${ROWS[0]}\nsensor cleaned\n${ROWS[1]}\n${ROWS[2]}\nTotal,6.75,2180.5`,
+      'a closing table of totals': `date,time,level,flow\n${BODY.replaceAll(' ', ',')}\n,level,flow\nMax,3,1200.5`,
+      'comments of several lines': `time,level,flow,note\n${ROWS.join(',"Cleaned, rinsed\n2024-03-05 10:00, pump, valve, ok\n1,2,3,4"\n')},`,
       'a repeated header and row': `time,level,flow\n${ROWS[0]}\n${FILE}`,
       'the newest row first': `time,level,flow\n${ROWS.toReversed().join('\n')}`,
       'date and time apart': `date,time,level,flow\n${BODY.replaceAll(' ', ',')}`,
@@ -65,6 +67,66 @@ describe('times', () => {
     await expect(read(text)).rejects.toThrow(/well.csv:2: "01\/02\/2024" could be .*--date-order/);
     expect((await read(text, { dateOrder: 'dmy' })).times[0]).toMatch('2024-02-01');
   });
+
+  test.each([
+    ['24/03/05 24/03/06 24/03/07', '2024-03-05'],
+    ['24/03/07 24/03/06 24/03/05', '2024-03-05'],
+    ['24-03-05 24-03-12 24-03-19', '2024-03-05'],
+    ['24.02.28 24.02.29 24.03.01', '2024-02-28'],
+    ['23/11/15 23/12/15 24/01/15', '2023-11-15'],
+    ['13/03/24 14/03/24 15/03/24', '2024-03-13'],
+    ['15/11/23 15/12/23 15/01/24', '2023-11-15'],
+    ['01/01/21 01/01/22 01/01/23', '2021-01-01'],
+    ['15.03.24', '2024-03-15'],
+  ])('the short dates %s start on %s', async (dates, first) => {
+    expect((await read(timed(dates.split(' ')))).times[0]).toMatch(first);
+  });
+
+  test.each(['24/03/05', '24/01/15 24/02/15 24/03/15', '01/03/24 02/03/24'])('%s needs its order given', (dates) =>
+    expect(read(timed(dates.split(' ')))).rejects.toThrow('--date-order'),
+  );
+
+  test.each([
+    ['Date;Time;AM/PM', '3/5/2024;11:30;PM', '3/5/2024;11:45;pm', '3/6/2024;12:00;AM'],
+    ['Time;', '2024-03-05 11:30;p. m.', '2024-03-05 11:45;p. m.', '2024-03-06 12:00;a. m.'],
+    ['Date;AmPm;Time', '2024-03-05;P;11:30', '2024-03-05;P;23:45', '2024-03-06;A;0:00'],
+    ['Time;Shift', '2024-03-05 23:30;PM', '2024-03-05 23:45;PM', '2024-03-06 00:00;PM'],
+    [
+      'Date;Time',
+      '3/5/2024 0:00:00;12/30/1899 23:30:00',
+      '3/5/2024 0:00:00;12/30/1899 23:45:00',
+      '3/6/2024;12/30/1899',
+    ],
+    ['At;Day', '1899-12-30 23:30;2024-03-05', '1899-12-30 23:45;2024-03-05', '00:00;2024-03-06'],
+    ['Date;Time', '5.3.24;1900-01-00 23:30', '5.3.24;1900-01-00 23:45', '6.3.24;1900-01-00 00:00'],
+  ])('are put together from the columns %s', async (names, ...times) => {
+    expect(await read(timed(times, names))).toMatchObject({ columns: ['level'], times: TIMES, values: [[0, 1, 2]] });
+  });
+
+  test('the same hours before and after noon are rows of their own', async () => {
+    const rows = ['12:30;AM', '1:30;AM', '12:30;PM', '1:30;PM'].map((clock) => `2024-03-05;${clock}`);
+    const { columns, times } = await read(timed(rows, 'Date;Time;Half'));
+    expect(columns).toEqual(['level']);
+    expect(times.map((time) => time.slice(11, 13))).toEqual(['00', '01', '12', '13']);
+    await expect(read(timed([...rows, '2024-03-05;2:30;'], 'Date;Time;Half'))).rejects.toThrow(/:6: .*no AM or PM/);
+  });
+
+  test('a time on day zero stands as it is without a column of dates', async () => {
+    expect((await read(timed(['1900-01-01 10:00', '1900-01-01 11:00']))).times[1]).toMatch('1900-01-01T11');
+  });
+
+  test('a day written with a short year is the same day as its sample', async () => {
+    const file = 'Date,Sampled,pH\n13/03/24,2024-03-13 14:22,7\n14/03/24,2024-03-14 03:02,8';
+    expect((await read(file)).times[1]).toMatch('03:02');
+  });
+
+  test.each(['Start Time;level;End Time;flow', 'Sample Date;level;Analysis Date;flow'])(
+    '%s is one table',
+    async (names) => {
+      const file = `${names}\n${TIMES[0]};1;${TIMES[1]};5\n${TIMES[1]};2;${TIMES[2]};6`;
+      expect(await read(file)).toMatchObject({ columns: CLEAN.columns, times: TIMES.slice(0, 2) });
+    },
+  );
 
   test('the hour repeated in autumn is told apart by the order of the rows', async () => {
     const text = timed(['01:30', '02:00', '02:30', '02:00', '02:30', '03:00'].map((clock) => `2024-10-27 ${clock}`));
@@ -208,6 +270,13 @@ describe('a refusal names the place and the cause', () => {
     ['a bare decimal comma', `${FILE}2024-03-06 00:15,1,5,2`, /:5: this row has 4 cells/],
     ['a row that was cut off', `${FILE}2024-03-06 00:15,1`, /:5: this row has 2 cells/],
     ['a stray quote', FILE.replace('2.25', '"2.25'), /:3: a quote/],
+    ['two ditto marks', `time,level,flow,note\n${ROWS[0]},"\n${ROWS[1]},\n${ROWS[2]},"\n`, /:2: a quote/],
+    [
+      'ditto marks on neighbouring rows',
+      `note,time,level,flow\nok,${ROWS[0]}\n",${ROWS[1]}\n",${ROWS[2]}`,
+      /:3: a quote/,
+    ],
+    ['ditto marks in a file without times', 'level;note;flow\n1;ok;5\n2;";6\n3;";7\n4;;8', /:3: a quote/],
     ['a changed header', `${FILE}time,flow,level\n2024-03-07 00:00,1,2`, /:5: a second header/],
     ['a renamed and reordered header', `${FILE}stamp,flow,level\n2024-03-07 00:00,1,2`, /:5: a second header/],
     ['lost seconds', timed(Array(6).fill('2024-03-05 10:00')), /repeat a time/],

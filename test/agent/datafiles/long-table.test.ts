@@ -107,6 +107,50 @@ test('a wide table with a column of words stays wide', async () => {
   expect((await read(`time,sensor,level\n${A},1a,1\n${B},1a,2`)).columns).toEqual(['level']);
 });
 
+const logged = (header: string, row: (word: string, at: number) => unknown[], words: string) =>
+  [header, ...words.split(' ').map((word, at) => [1.7e9 + 60 * at, ...row(word, at)])].join('\n');
+
+test.each([
+  ['Idle Idle Pumping Pumping Idle', ['level']],
+  ['Idle Pumping Idle Pumping', ['level']],
+  [`${'Idle '.repeat(20)} Pumping`, ['level']],
+  [`${'Standby '.repeat(1100)}Pumping`, ['level']],
+  ['Aus Aus Aus Ein Ein Ein Aus', ['level']],
+  ['North South North South', ['North', 'South']],
+  ['P1 P1 P1 P2 P2 P2', ['P1', 'P2']],
+])("words under a machine's name are its states, or else the machines: %#", async (words, columns) => {
+  expect((await read(logged('time,level,pump', (word, at) => [at, word], words))).columns).toEqual(columns);
+});
+
+test('--tag decides between a wide table and a long one', async () => {
+  const columnsOf = async (words: string, tag: string) =>
+    (
+      await read(
+        logged('time,pump,level', (word, at) => [word, at], words),
+        { tag },
+      )
+    ).columns;
+  expect(await columnsOf('P1 P2', 'none')).toEqual(['level']);
+  expect(await columnsOf('Idle Pumping', 'pump')).toEqual(['Idle', 'Pumping']);
+});
+
+test('machines that are listed one after the other stay apart', async () => {
+  const rows = ['North', 'South'].flatMap((pump) => [0, 1, 2].map((step) => `${1.7e9 + step},${step},${pump}`));
+  expect((await read(['time,amps,pump', ...rows].join('\n'))).columns).toEqual(['North', 'South']);
+});
+
+test.each([
+  ['station', [1, 2, 1, 2]],
+  ['pump', ['Idle', 'Idle', 'Pumping', 'Pumping']],
+])('tags that are distinct keep their names beside a column %s', async (name, cells) => {
+  const file = table(`time,${name},tag,value`, (_, tag, value, at) => [1.7e9 + at, cells[at], tag, value]);
+  expect((await read(file)).columns).toEqual(['level', 'flow']);
+});
+
+test('the only code of the only graded tag is good', async () => {
+  expect((await read(`${graded(['A', '', 'A', ''])}\n${A},amps,7,`)).values[0]).toEqual([1.5, 2.5]);
+});
+
 test('each tag passes through the repeated autumn hour by itself', async () => {
   const rows = [1, 2].flatMap((value) => ['a', 'b'].map((tag) => `2024-10-27 02:30,${tag},${value}`));
   expect(await read(['time,tag,value', ...rows].join('\n'), { timezone: 'Europe/Oslo' })).toMatchObject({
