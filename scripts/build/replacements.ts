@@ -53,6 +53,8 @@ const REPLACEMENTS: [path: RegExp, contents: string][] = [
   [/\/better-sqlite3\/lib\/methods\/table\.js$|\/yaml\/dist\/parse\/cst-\w+\.js$/, 'module.exports = {};'],
   // Its sources, unlike its build, let esbuild drop what is unused.
   [/\/ml-matrix\/matrix\.mjs$/, "export * from './node_modules/ml-matrix/src/index.js';"],
+  // Its decompositions use none of the arithmetic on single elements, and nor does Picket.
+  [/\/ml-matrix\/src\/mathOperations\.js$/, 'export function installMathOperations() {}'],
 ];
 
 /** A key's description, with one plain string as its argument. Only the reference page shows it. */
@@ -87,6 +89,12 @@ const REGISTER_LISTING = /for \([^)]*\) \{\s*const reg = data\.readUInt16BE\(i \
 /** Its methods for function codes past 4. Picket only reads. */
 const OTHER_FUNCTIONS = /^ {4}write(FC([56]|\d\d)|CustomFC)\(.*?^ {4}\}$/gms;
 
+/** mqtt reads its own version, and Picket also those of its runtime. */
+function keepVersions(source: string): string {
+  const { name, version, dependencies, optionalDependencies } = JSON.parse(source);
+  return JSON.stringify(name === 'picket' ? { version, dependencies, optionalDependencies } : { version });
+}
+
 type Rewrite = [name: string, path: RegExp, rewrite: (source: string) => string];
 
 /** A file gets each one whose path it matches. */
@@ -96,11 +104,7 @@ const REWRITES: Rewrite[] = [
   ["yaml's traces", /\/node_modules\/yaml\/dist\/.*\.js$/, (source) => source.replace(YAML_TRACE_SWITCH, 'false')],
   ["modbus-serial's register list", /\/modbus-serial\/index\.js$/, (source) => source.replace(REGISTER_LISTING, '')],
   ["modbus-serial's writes", /\/modbus-serial\/index\.js$/, (source) => source.replace(OTHER_FUNCTIONS, '')],
-  [
-    "mqtt's package.json",
-    /\/node_modules\/mqtt\/package\.json$/,
-    (source) => JSON.stringify({ version: JSON.parse(source).version }),
-  ],
+  ['package.json files', /\/package\.json$/, keepVersions],
   ['the imports of detectors', /\/models\/detectors\/kinds\.ts$/, loadKindsOnUse],
   ['the imports of zod', /\.ts$/, trimSchemas],
 ];

@@ -1,4 +1,4 @@
-import { inverse, Matrix } from 'ml-matrix';
+import { SingularValueDecomposition } from 'ml-matrix';
 import { z } from 'zod';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import type { Member } from './member.ts';
@@ -34,7 +34,7 @@ export function learnCloud(profiles: readonly Profile[], correlations: number[][
   const shrunk = inputs.map((first) =>
     inputs.map((second) => (first === second ? 1 : (1 - SHRINKAGE) * correlations[first][second])),
   );
-  const precision = inverse(new Matrix(shrunk), true).to2DArray();
+  const precision = new SingularValueDecomposition(shrunk).inverse().to2DArray();
   const axes = inputs.map((input, axis) => {
     const { mean, spread } = profiles[input];
     return { input, mean, spread, precision: precision[axis] };

@@ -1,4 +1,4 @@
-import { Matrix, solve } from 'ml-matrix';
+import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import { z } from 'zod';
 import { formatQuantity } from '../../../foundation/quantity.ts';
 import { type BandState, bandSchema, learnBand, scoreBand } from './band.ts';
@@ -36,7 +36,7 @@ function choosePartners(target: number, correlations: number[][]): { inputs: num
       const inputs = [...earlier.inputs, candidate];
       const among = inputs.map((first) => inputs.map((second) => correlations[first][second]));
       const withTarget = inputs.map((input) => correlations[target][input]);
-      const weights = solve(new Matrix(among), Matrix.columnVector(withTarget), true).to1DArray();
+      const weights = new SingularValueDecomposition(among).solve(Matrix.columnVector(withTarget)).to1DArray();
       const unexplained = weights.reduce((rest, weight, index) => rest - weight * withTarget[index], 1);
       const helps = unexplained >= 0 && unexplained < LEAST_GAIN * earlier.unexplained;
       if (helps && unexplained < best.unexplained) best = { inputs, weights, unexplained };
