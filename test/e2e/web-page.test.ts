@@ -19,6 +19,7 @@ monitors:
 ${monitors}
 buses:
   plc: { type: modbus-tcp, host: 127.0.0.1, port: ${plc.port} }
+  crowded: { type: modbus-tcp, host: 127.0.0.1, port: ${plc.port} }
   cut: { type: modbus-tcp, host: 127.0.0.1, port: ${await freePort()} }
 devices:
   well: { bus: plc, every: 200ms, timeout: 20s, points: { level: { table: holding, address: 0, unit: "${HOSTILE}" } } }
@@ -153,9 +154,10 @@ test('it shows a blind monitor, relearns and shelves', async (context) => {
 test('a site of 5,000 points starts folded, and finds any point', async (context) => {
   needPrograms(context, 'chromium');
   const points = Array.from({ length: 100 }, (_, index) => `p${index}: { table: holding, address: 0 }`).join(', ');
+  // Skipped polls are a finding, so these keep off the well's bus and have time to spare.
   const devices = Array.from(
     { length: 50 },
-    (_, index) => `  d${index}: { bus: plc, timeout: 20s, points: { ${points} } }`,
+    (_, index) => `  d${index}: { bus: crowded, every: 10s, timeout: 20s, points: { ${points} } }`,
   );
   const { page, shows } = await openSite(PHONE, 3, devices.join('\n'));
   await shows('51 devices answering');
