@@ -162,7 +162,7 @@ function findHalfDay(names: readonly string[], sample: readonly Row[], clockAt: 
   const latest = Math.max(...sample.map(({ cells }) => spellTime(tidy(cells[clockAt]))?.clock ?? 0));
   const isHalfDay = (at: number): boolean =>
     /^am.?pm/i.test(names[at])
-      ? isMostly(sample, at, /^[ap]/i)
+      ? latest < 13 * HOUR || isMostly(sample, at, /^[ap]/i)
       : latest < 13 * HOUR && !/shift/i.test(names[at]) && isMostly(sample, at, /^[ap]\W*m\.?$/i);
   return latest > 0 ? [clockAt + 1, ...names.keys()].find(isHalfDay) : undefined;
 }

@@ -270,6 +270,7 @@ describe('a refusal names the place and the cause', () => {
     ['a bare decimal comma', `${FILE}2024-03-06 00:15,1,5,2`, /:5: this row has 4 cells/],
     ['a row that was cut off', `${FILE}2024-03-06 00:15,1`, /:5: this row has 2 cells/],
     ['a stray quote', FILE.replace('2.25', '"2.25'), /:3: a quote/],
+    ['other words for AM and PM', timed(['2024-03-05 1:30;vorm.'], 'Time;AM/PM'), /:2: .*no AM or PM/],
     ['two ditto marks', `time,level,flow,note\n${ROWS[0]},"\n${ROWS[1]},\n${ROWS[2]},"\n`, /:2: a quote/],
     [
       'ditto marks on neighbouring rows',
