@@ -4,7 +4,7 @@ import { createBrotliDecompress } from 'node:zlib';
 import { formatBytes } from '../../../foundation/byte-size.ts';
 import { type Milliseconds, parseDuration, SECOND } from '../../../foundation/duration.ts';
 import { InputError, OperationError } from '../../../foundation/errors.ts';
-import { systemReason } from '../../../foundation/files.ts';
+import { descriptorOf, systemReason } from '../../../foundation/files.ts';
 import type { BrokerOptions } from '../../cli/commands/fleet/broker-options.ts';
 import { counted } from '../../cli/output.ts';
 import { readPeriod } from '../../export/readings.ts';
@@ -83,7 +83,8 @@ export async function fetchReadings(gateway: string, options: FetchOptions): Pro
   if (patience === undefined) throw new InputError(`--wait "${wait}" is not a duration. Write it as 10m or 1d.`);
   const partial = `${out}.${process.pid}.partial`;
   try {
-    if (statSync(out, { throwIfNoEntry: false })?.isFile() === false) throw new Error('it is not a file');
+    const isStream = statSync(out, { throwIfNoEntry: false })?.isFile() === false || descriptorOf(out) !== undefined;
+    if (isStream) throw new Error('it is not a file');
     writeFileSync(partial, '');
   } catch (error) {
     throw new InputError(`Cannot write ${out}: ${systemReason(error)}.`);
