@@ -48,6 +48,30 @@ test('a dead pump is caught though the other starts only a little higher', () =>
   expect(messages).toEqual([expect.stringContaining('did not turn down')]);
 });
 
+/** The level runs on past its next stop, down to the floor, and stays there for `rows`. */
+function drain(levels, from, rows) {
+  const stop = levels.findIndex((level, row) => row > from && level < 1.1);
+  const dip = (row) => 0.1 * Math.max(0, Math.min(7, row - stop, stop + rows - row));
+  for (let row = stop; row < stop + rows; row++) levels[row] = 1 - dip(row) + 0.02 * (levels[row] % 0.5);
+  return levels;
+}
+
+test('a level that drains away is one alarm, though it makes no turn', () => {
+  const { levels } = well();
+  const model = modelOf(levels(3 * DAY));
+  const { alarms, messages } = replay(model, [drain(levels(6 * HOUR)[0], 60, 120)]);
+  expect(messages).toEqual([expect.stringMatching(/has fallen to 0\.\d+ m, past 1\.\d+ .*process fault \(runaway\)/)]);
+  expect(alarms.at(-1)).toBe(false);
+});
+
+test('a well that is pumped to the floor every day may go on doing so', () => {
+  const { levels } = well();
+  const day = () => [...drain(levels(DAY)[0], 600, 30)];
+  const model = modelOf([Float64Array.from([...day(), ...day(), ...day(), ...day()])]);
+  expect(model.parameters.pumpings[0]).not.toBeNull();
+  expect(replay(model, [Float64Array.from(day())]).messages).toEqual([]);
+});
+
 test('a storm that the dry history never showed raises no alarm', () => {
   const { station, levels } = well();
   const model = modelOf(levels(3 * DAY));
