@@ -1,13 +1,15 @@
 import {
   type Document,
   isAlias,
+  isCollection,
   isMap,
+  isNode,
+  isPair,
   isScalar,
   isSeq,
   LineCounter,
   type Pair,
   parseDocument,
-  visit,
   type YAMLError,
 } from 'yaml';
 import { InputError, messageOf } from '../../foundation/errors.ts';
@@ -47,14 +49,16 @@ function survey(document: Document): { targets: Targets; strayTags: number[] } {
   const anchors = new Map<string, unknown>();
   const targets = new Map<unknown, unknown>();
   const strayTags: number[] = [];
-  visit(document, {
-    Node(_key, node) {
-      if (isAlias(node)) targets.set(node, anchors.get(node.source));
-      else if (node.anchor) anchors.set(node.anchor, node);
-      // YAML would drop the tag: `! pump.running` would read as `pump.running`, and `!secret` as empty text.
-      if (isScalar(node) && node.tag && !KNOWN_TAG.test(node.tag)) strayTags.push(node.range?.[0] ?? 0);
-    },
-  });
+  // The library's `visit` copies the path at each node, which slows a large site's start.
+  function look(node: unknown): void {
+    if (isAlias(node)) targets.set(node, anchors.get(node.source));
+    else if (isNode(node) && node.anchor) anchors.set(node.anchor, node);
+    if (isCollection(node)) node.items.forEach(look);
+    else if (isPair(node)) [node.key, node.value].forEach(look);
+    // YAML would drop the tag: `! pump.running` would read as `pump.running`, and `!secret` as empty text.
+    else if (isScalar(node) && node.tag && !KNOWN_TAG.test(node.tag)) strayTags.push(node.range?.[0] ?? 0);
+  }
+  look(document.contents);
   return { targets, strayTags };
 }
 
